@@ -1,0 +1,40 @@
+"""Faces and voices, studied together. Names load on first use, so importing this is instant."""
+
+from importlib import import_module
+from typing import Any
+
+_MODULES = {
+    "InputError": "errors",
+    # faces, voices and cleaning
+    "ratio_features": "face.ratios",
+    "select_by_variance": "face.ratios",
+    "mfcc": "voice.mfcc",
+    "deduplicate_frames": "media.cleaning",
+    "select_single_subject_frames": "media.cleaning",
+    "trim_silence": "media.cleaning",
+    "has_sufficient_speech_energy": "media.cleaning",
+    "fixed_duration_clip": "media.cleaning",
+    # clusters
+    "sweep_k": "clusters.sweep",
+    "select_k": "clusters.sweep",
+    "cross_modal_agreement": "clusters.agreement",
+    # LTC
+    "LTCClassifier": "ltc.classifier",
+    # active speaker detection
+    "average_precision": "asd.metrics",
+    # action units
+    "fit_pls": "au.pls",
+    "load_au_model": "au.model_file",
+}
+
+__all__ = sorted(_MODULES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module 'facevoice' has no attribute {name!r}")
+    return getattr(import_module(f"facevoice.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

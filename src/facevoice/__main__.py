@@ -1,0 +1,3 @@
+from facevoice.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""The PLS model from action units to landmarks."""

@@ -1,0 +1,1 @@
+"""The k-sweep and the test of face-voice agreement."""

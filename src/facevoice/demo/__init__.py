@@ -1,0 +1,1 @@
+"""The generated corpus, with a planted truth."""

@@ -1,0 +1,1 @@
+"""Face detection, landmarks, tracks and distance ratios."""

@@ -1,0 +1,1 @@
+"""The liquid time-constant network and its classifier."""

@@ -1,0 +1,1 @@
+"""What the Snakefile needs to plan a run. Every job parses it, so imports stay light."""

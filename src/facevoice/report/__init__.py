@@ -1,0 +1,1 @@
+"""Figures, wording and the report page."""

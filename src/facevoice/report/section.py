@@ -1,0 +1,97 @@
+"""A branch's output folder: its `result.json`, and the figures and tables that the page shows."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+from pydantic_core import to_json
+
+from facevoice.errors import TooLittleData
+from facevoice.report.spreadsheet import write_csv
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+
+def write_json(value: Any, path: Path) -> None:
+    """Write strict JSON: NumPy values become plain ones, and NaN becomes null."""
+    text = to_json(value, indent=1, inf_nan_mode="null", fallback=lambda array: array.tolist())
+    path.write_bytes(text + b"\n")
+
+
+def read_result(folder: Path) -> dict[str, Any]:
+    return json.loads((folder / "result.json").read_bytes())
+
+
+@dataclass
+class Section:
+    """What one branch has to say. All text is plain, and names no file, path or person."""
+
+    folder: Path
+    summary: dict[str, Any] = field(default_factory=dict)
+    """The headline figures, copied to `summary.json`. No timings."""
+    details: dict[str, Any] = field(default_factory=dict)
+    """Further figures, kept in `result.json` only."""
+    findings: list[str] = field(default_factory=list)
+    """Sentences for the top of the page, each with its sample size, interval and chance level."""
+    notes: list[str] = field(default_factory=list)
+    """Paragraphs shown above the branch's figures."""
+    caveats: list[str] = field(default_factory=list)
+    """What these results can't support."""
+    methods: str = ""
+    """A methods paragraph, written from the settings."""
+    _estimates: list[dict[str, Any]] = field(default_factory=list)
+    _figures: list[dict[str, str]] = field(default_factory=list)
+    _tables: list[dict[str, str]] = field(default_factory=list)
+
+    def add_estimate(
+        self, name: str, value: float, interval: Sequence[float] | None = None
+    ) -> None:
+        """A figure that studies compare between variants, with its 95% interval if it has one."""
+        low, high = (None, None) if interval is None else interval
+        self._estimates.append({"name": name, "value": value, "low": low, "high": high})
+
+    def add_figure(self, name: str, figure: Figure, numbers: pd.DataFrame, caption: str) -> None:
+        """Save a figure as PNG and PDF, with the numbers behind it as CSV."""
+        figure.savefig(self.folder / f"{name}.png", dpi=150)
+        figure.set_layout_engine("none")  # The layout just solved serves the PDF too.
+        figure.savefig(self.folder / f"{name}.pdf", metadata={"CreationDate": None})
+        write_csv(numbers, self.folder / f"{name}.csv")
+        self._figures.append({"name": name, "caption": caption})
+
+    def add_table(self, name: str, table: pd.DataFrame, caption: str) -> None:
+        """Save a small table as CSV, to be shown on the page."""
+        write_csv(table, self.folder / f"{name}.csv")
+        shown = table.to_json(orient="split", index=False)
+        self._tables.append({"name": name, "caption": caption, **json.loads(shown)})
+
+    def result(self) -> dict[str, Any]:
+        report = {
+            "findings": self.findings,
+            "notes": self.notes,
+            "caveats": self.caveats,
+            "methods": self.methods,
+            "estimates": self._estimates,
+            "figures": self._figures,
+            "tables": self._tables,
+        }
+        return {**self.summary, "details": self.details, "report": report}
+
+
+@contextmanager
+def open_section(folder: Path) -> Iterator[Section]:
+    """Collect a branch's results. On `TooLittleData`, `result.json` holds the reason instead."""
+    folder.mkdir(parents=True, exist_ok=True)
+    section = Section(folder)
+    try:
+        yield section
+    except TooLittleData as reason:
+        write_json({"skipped": str(reason)}, folder / "result.json")
+    else:
+        write_json(section.result(), folder / "result.json")
