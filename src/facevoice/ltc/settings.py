@@ -1,0 +1,41 @@
+"""Settings of the `ltc` branch."""
+
+from typing import Literal
+
+from pydantic import Field, field_validator
+
+from facevoice.training_settings import TrainingSettings
+
+FACE_CLUSTER = "face_cluster"
+ModelName = Literal["ltc", "gru"]
+
+
+class LtcSettings(TrainingSettings):
+    target: str = FACE_CLUSTER
+    """What to predict from the voice: `face_cluster`, or a column of the sheet."""
+    models: list[ModelName] = Field(["ltc"], min_length=1)
+    """The models to train on the same splits. The first gives the headline figures."""
+    hidden_size: int = Field(128, ge=1, le=4096)
+    """The number of recurrent units."""
+    unfolds: int = Field(1, ge=1, le=64)
+    """Solver steps for each frame."""
+    tau_init: float = Field(8.0, ge=1e-3, le=1e6)
+    """The time constants before training, in frames."""
+    bounded: bool = True
+    """Pass each unit's target through tanh. The published cell does not, and can diverge."""
+    batch_size: int = Field(32, ge=1)
+    """Sequences in a training step."""
+    folds: int = Field(4, ge=2)
+    """Folds over people, unless the sheet has a `split` column."""
+    validation_share: float = Field(0.2, gt=0, le=0.5)
+    """The share of training people held out for early stopping, unless the sheet names some."""
+
+    @field_validator("target")
+    @classmethod
+    def _as_column_name(cls, target: str) -> str:
+        return target.strip().lower()
+
+    @field_validator("models")
+    @classmethod
+    def _without_repeats(cls, models: list[ModelName]) -> list[ModelName]:
+        return list(dict.fromkeys(models))
