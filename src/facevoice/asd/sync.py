@@ -1,0 +1,119 @@
+"""The arithmetic of `sync`: do these lips make this sound?
+
+Two towers turn lips and sound into embeddings, frame by frame. Their similarity near no offset,
+against that at other offsets, is the evidence, and a small head weighs it over several windows.
+
+The functions take `xp`, which is `torch` in training and `numpy` in use, so that scoring a video
+needs no torch. Arrays are (tracks, frames, channels), at 25 frames a second.
+"""
+
+from collections.abc import Callable, Mapping
+from types import ModuleType
+from typing import Any
+
+Array = Any
+Weights = Mapping[str, Array]
+
+RATE = 25
+EMBEDDING = 32
+TAPS = ((-1, 0, 1), (-1, 0, 1), (-3, -1, 0, 1))
+"""The frames that each convolution reads, relative to its own."""
+FIXED_AHEAD = 4
+"""Frames of look-ahead spent before the windows: the taps, and one for resampling."""
+NEAR, FAR = 3, 7
+"""Sound up to NEAR frames off is still in step. Offsets beyond that, up to FAR, are the contrast."""
+WINDOWS = ((3, 3), (8, 8), (12, 0), (0, 12), (21, 21), (50, 21))
+"""Frames back and ahead over which evidence is summed. The look-ahead cuts them short."""
+MOST_AHEAD = max(ahead for _, ahead in WINDOWS)
+BASELINE = 50
+"""Frames in the trailing mean that is taken off each input."""
+
+
+def frames_ahead(look_ahead: float) -> int:
+    """How far the windows may reach when a score may look `look_ahead` seconds ahead."""
+    return min(max(int(look_ahead * RATE + 1e-6) - FIXED_AHEAD, 0), MOST_AHEAD)
+
+
+def _pad(xp: ModuleType, x: Array, before: int, after: int) -> Array:
+    def zeros(frames: int) -> Array:
+        return xp.zeros((x.shape[0], frames, x.shape[2]), dtype=x.dtype, device=x.device)
+
+    return xp.concat([zeros(before), x, zeros(after)], axis=1)
+
+
+def window_sum(xp: ModuleType, x: Array, back: int, ahead: int) -> Array:
+    total = _pad(xp, x, back + 1, ahead).cumsum(1)
+    return total[:, back + ahead + 1 :] - total[:, : x.shape[1]]
+
+
+def neighbours(xp: ModuleType, x: Array, taps: tuple[int, ...]) -> Array:
+    """Each frame's neighbours at `taps`, side by side, with zeros beyond the track."""
+    padded = _pad(xp, x, -taps[0], taps[-1])
+    starts = [tap - taps[0] for tap in taps]
+    return xp.concat([padded[:, start : start + x.shape[1]] for start in starts], axis=2)
+
+
+def changes(xp: ModuleType, x: Array, seen: Array) -> Array:
+    """`x` less its trailing mean, which takes out the person, the camera and the microphone."""
+    mean = window_sum(xp, x * seen, BASELINE, 0) / window_sum(xp, seen, BASELINE, 0).clip(min=1)
+    return (x - mean) * seen
+
+
+def _linear(weights: Weights, name: str, x: Array) -> Array:
+    return x @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]
+
+
+def _tower(
+    xp: ModuleType, weights: Weights, name: str, x: Array, dropout: Callable[[Array], Array]
+) -> tuple[Array, Array]:
+    x = _linear(weights, f"{name}.first", x)
+    for layer, taps in enumerate(TAPS):
+        x = x + _linear(weights, f"{name}.conv{layer}", neighbours(xp, dropout(x), taps)).clip(min=0)
+    x = _linear(weights, f"{name}.last", x)
+    embedding, cues = x[..., :EMBEDDING], x[..., EMBEDDING:]
+    # Shorter than a unit vector where there is little to go on, as for a still face.
+    return embedding / ((embedding**2).sum(2)[..., None] + 1) ** 0.5, cues
+
+
+def embed_face(
+    xp: ModuleType,
+    weights: Weights,
+    views: list[tuple[Array, Array]],
+    dropout: Callable[[Array], Array] = lambda x: x,
+) -> tuple[Array, Array]:
+    """Embeddings and cues, from views of a face that each come with where they were seen."""
+    parts = [changes(xp, view, seen) for view, seen in views]
+    return _tower(xp, weights, "face", xp.concat(parts, axis=2), dropout)
+
+
+def embed_voice(
+    xp: ModuleType, weights: Weights, mel: Array, dropout: Callable[[Array], Array] = lambda x: x
+) -> tuple[Array, Array]:
+    """Embeddings and cues, from the log-mel rows of each frame."""
+    mel = changes(xp, mel, xp.ones_like(mel[..., :1]))
+    return _tower(xp, weights, "voice", mel / 4, dropout)
+
+
+def evidence(xp: ModuleType, face: Array, voice: Array) -> Array:
+    """Similarity at offsets from -FAR to FAR, less its mean, kept at the later frame of a pair."""
+    frames = face.shape[1]
+    faces, voices = _pad(xp, face, FAR, 0), _pad(xp, voice, FAR, 0)
+    pairs = [(face, voices[:, start : start + frames]) for start in range(FAR + 1)]
+    pairs += [(faces[:, start : start + frames], voice) for start in reversed(range(FAR))]
+    similarity = xp.stack([(one * other).sum(2) for one, other in pairs], axis=2)
+    return similarity - similarity.mean(2)[..., None]
+
+
+def judge(xp: ModuleType, weights: Weights, similarity: Array, cues: Array, ahead: int) -> Array:
+    """The logit of speaking, (tracks, frames), with windows that reach at most `ahead` frames."""
+    near = slice(FAR - NEAR, FAR + NEAR + 1)
+    features = [cues, window_sum(xp, cues, 4, min(ahead, 4)) / 8]
+    features.append(xp.ones_like(cues[..., :1]) * (ahead / MOST_AHEAD))
+    for back, forward in WINDOWS:
+        summed = window_sum(xp, similarity, back, min(forward, ahead)) / (back + forward) ** 0.5
+        odds = xp.exp(3 * summed)
+        in_step = (odds[..., near] * xp.exp(weights["offset_prior"])).sum(2)
+        out_of_step = odds[..., : near.start].sum(2) + odds[..., near.stop :].sum(2)
+        features.append(xp.log(xp.stack([in_step, out_of_step], axis=2)) / 3)
+    hidden = _linear(weights, "head.first", xp.concat(features, axis=2)).clip(min=0)
+    return _linear(weights, "head.last", hidden)[..., 0]
