@@ -1,0 +1,64 @@
+"""Settings of the action-unit branch."""
+
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field, field_validator
+
+from facevoice.au.names import PYFEAT_AUS, au_name
+from facevoice.settings import Settings
+
+
+class DatasetSettings(Settings):
+    """How one data set codes its AUs."""
+
+    scale: float | None = Field(None, gt=0)
+    """An AU's value at its fullest. By default 5 for DISFA and OpenFace intensities, else 1."""
+    missing: list[float] = Field(default=[9, 999])
+    """Values that mean "not coded", as an empty cell does. The defaults apply past the scale."""
+
+
+class AuSettings(Settings):
+    aus: list[Annotated[str, BeforeValidator(au_name)]] = Field(
+        default=list(PYFEAT_AUS), min_length=1, max_length=64
+    )
+    """The AUs to model, in the model's order. Any that no table codes is left out and named."""
+    datasets: dict[str, DatasetSettings] = Field(default={})
+    """`scale` and `missing` by data set, as in `au.datasets.mine.scale=5`; `all` stands for any."""
+    procedure: Literal["grouped", "tutorial"] = "grouped"
+    """`tutorial` follows py-feat's training tutorial, and reports the grouped figure beside it."""
+    registration: Literal["similarity", "affine", "none"] = "similarity"
+    """How faces are aligned: a similarity on stable points, an affine map on all, or not at all."""
+    centre: bool = True
+    """Centre each subject (or else each data set), lest identity be learned as expression."""
+    template: str | None = None
+    """A table of 68 rows with columns x and y, to use as the neutral face and as the frame."""
+    rows_per_au: int | None = Field(650, ge=1)
+    """Training rows drawn for each AU, and for the neutral face. Null turns balancing off."""
+    threshold: float = Field(0.5, gt=0, lt=1)
+    """An AU occurs in a row if it is above this, on the scale from 0 to 1."""
+    interactions: bool = False
+    """Add the product of each pair of AUs. py-feat can't load such a model."""
+    scale_rows: bool = False
+    """Standardise each row's AUs. py-feat can't load such a model."""
+    folds: int = Field(3, ge=2, le=20)
+    """Folds of the validation, and of the choice of components within each."""
+    components: int | None = Field(None, ge=1)
+    """The number of PLS components. Null chooses it inside the training folds."""
+    model_name: str = Field("facevoice_aus_to_landmarks", pattern=r"^[A-Za-z0-9_-]{1,100}$")
+    """The name that py-feat loads the model by."""
+    save_training_rows: bool = False
+    """Put the training rows in `model.h5`. They are people's faces, and often under licence."""
+
+    @field_validator("aus")
+    @classmethod
+    def _each_once(cls, aus: list[str]) -> list[str]:
+        if repeated := [name for name in aus if aus.count(name) > 1]:
+            raise ValueError(f"{repeated[0]} is listed twice")
+        return aus
+
+    @field_validator("model_name")
+    @classmethod
+    def _not_reserved(cls, name: str) -> str:
+        if name == "pyfeat_aus_to_landmarks":
+            raise ValueError("py-feat keeps this name for its own model; choose another")
+        return name
