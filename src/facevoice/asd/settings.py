@@ -6,44 +6,54 @@ from typing import Literal
 from pydantic import Field, field_validator
 
 from facevoice.settings import Settings
+from facevoice.training_settings import TrainingSettings
 
 ModelName = Literal["sync", "two_tower", "transfer", "correlator"]
 
 
-class SyncSettings(Settings):
+class _Recipe(TrainingSettings):
+    patience: int | None = Field(None, ge=1)
+    """Stop after this many epochs without a better precision. `null` never stops early."""
+    batches_per_epoch: int | None = Field(None, ge=1)
+    """Batches in an epoch. With `null`, as many as hold the training frames once."""
+    augment: bool = True
+    """Vary the training faces, and for `sync` also the voices, speed and recording quality."""
+
+
+class SyncSettings(_Recipe):
     """The light model over whole tracks."""
 
     size: Literal["small", "large"] = "small"
     """`small` reads the mouth and suits a CPU. `large` also reads the whole face, for a GPU."""
-    epochs: int = Field(12, ge=1)
-    """Epochs, over which the learning rate rises and falls once."""
-    batches_per_epoch: int | None = Field(25, ge=1)
-    """Batches in an epoch. With null, as many as hold the training frames once."""
     batch_frames: int = Field(1200, ge=150)
     """Frames in a batch of tracks."""
-    learning_rate: float = Field(4e-3, gt=0)
-    """AdamW's highest learning rate."""
-    augment: bool = True
-    """Vary pose, face size, speed, voice, noise and compression in training."""
+    max_epochs: int = Field(6, ge=1)
+    """Epochs to train."""
+    batches_per_epoch: int | None = Field(50, ge=1)
+    """Batches in an epoch. With `null`, as many as hold the training frames once."""
+    learning_rate: float = Field(3e-3, gt=0)
+    """Adam's highest learning rate."""
+    schedule: Literal["constant", "exponential", "cosine"] = "cosine"
+    """How the learning rate falls. `cosine` warms up, then reaches zero at `max_epochs`."""
+    weight_decay: float = Field(0.05, ge=0)
+    """Decoupled weight decay, as in AdamW."""
+    gradient_clip: float | None = Field(2.0, gt=0)
+    """The largest norm of a step's gradient. `null` sets no limit."""
 
 
-class TwoTowerSettings(Settings):
+class TwoTowerSettings(_Recipe):
     """The CVMC network, and the recipe that `transfer` shares with it."""
 
     fusion: Literal["concat", "gate"] = "concat"
     """Join the towers by concatenation, or weigh them by a learned gate first."""
-    epochs: int = Field(25, ge=1)
-    """Epochs to train."""
-    batches_per_epoch: int | None = Field(None, ge=1)
-    """Batches in an epoch. With null, as many as hold the training frames once."""
     batch_size: int = Field(32, ge=1)
     """Samples in a batch: one crop with 3 s of audio each."""
+    max_epochs: int = Field(25, ge=1)
+    """Epochs to train."""
     learning_rate: float = Field(1e-4, gt=0)
     """Adam's learning rate in the first epoch."""
-    decay: float = Field(0.95, gt=0, le=1)
-    """Factor on the learning rate after each epoch."""
-    augment: bool = True
-    """Mirror, crop or rotate three in four training crops."""
+    schedule: Literal["constant", "exponential", "cosine"] = "exponential"
+    """How the learning rate falls. `exponential` multiplies it by `decay` after each epoch."""
 
 
 class TransferSettings(Settings):
@@ -63,7 +73,7 @@ class AsdSettings(Settings):
     checkpoint: Path | None = None
     """Evaluate this checkpoint, and train nothing."""
     store: Path | None = None
-    """A folder for the track store, which runs can share. With null, the run's own folder."""
+    """A folder for the track store, which runs can share. With `null`, the run's own folder."""
     seconds_per_person: float = Field(900, gt=0)
     """The most video that one person's recordings add to the track store."""
     folds: int = Field(4, ge=2)
@@ -75,15 +85,7 @@ class AsdSettings(Settings):
     holdout: float = Field(0.2, gt=0, lt=1)
     """The share of the train split's videos or people that is held out for picking."""
     look_ahead: float | None = Field(None, ge=0.2)
-    """Seconds that a score may look ahead. With null, 1 s, or 1.5 s for the two-tower models."""
-    accelerator: Literal["cpu", "gpu", "auto"] = "cpu"
-    """Where to train. Only a CPU gives the same bytes on every run."""
-    devices: int = Field(1, ge=1)
-    """GPUs for one training job."""
-    precision: Literal["32-true", "bf16-mixed", "16-mixed"] = "32-true"
-    """Lightning's precision."""
-    workers: int = Field(0, ge=0)
-    """Processes that read batches ahead of training."""
+    """Seconds that a score may look ahead. With `null`, 1 s, or 1.5 s for the two-tower models."""
     sync: SyncSettings = SyncSettings()
     two_tower: TwoTowerSettings = TwoTowerSettings()
     transfer: TransferSettings = TransferSettings()
