@@ -1,0 +1,28 @@
+"""The 68 iBUG points, and boxes."""
+
+import numpy as np
+
+POINTS = 68
+NOSE_TOP, NOSE_BASE = 27, 33
+OUTER_EYE_CORNERS = (36, 45)
+JAW, BROWS, NOSE, EYES, MOUTH = (
+    list(range(*ends)) for ends in [(0, 17), (17, 27), (27, 36), (36, 48), (48, 68)]
+)
+OUTLINES = [
+    *(list(range(*ends)) for ends in [(0, 17), (17, 22), (22, 27), (27, 31), (31, 36)]),
+    *([*range(start, end), start] for start, end in [(36, 42), (42, 48), (48, 60), (60, 68)]),
+]
+"""The lines that draw a face; eyes and lips are closed loops."""
+
+
+def bounding_box(points: np.ndarray) -> np.ndarray:
+    """(x1, y1, x2, y2) around (n, 2) points."""
+    return np.concatenate([points.min(axis=0), points.max(axis=0)])
+
+
+def overlap(box: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Intersection over union of one box with one or many."""
+    sides = np.minimum(box[2:], others[..., 2:]) - np.maximum(box[:2], others[..., :2])
+    shared = sides.clip(0).prod(axis=-1)
+    areas = (box[2:] - box[:2]).prod() + (others[..., 2:] - others[..., :2]).prod(axis=-1)
+    return shared / np.maximum(areas - shared, 1e-9)

@@ -1,0 +1,55 @@
+"""Landmarks of one face."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from facevoice.face.crops import Square
+from facevoice.face.detector import Detection
+from facevoice.face.geometry import OUTER_EYE_CORNERS
+from facevoice.face.models import MESH
+from facevoice.face.network import INPUT_SIZE, CropNetwork
+
+SOURCE = "mediapipe"
+# fmt: off
+IBUG_VERTICES = np.array([
+    127, 234, 93, 215, 172, 136, 149, 148, 152, 377, 378, 365, 397, 435, 323, 454, 356,  # jaw
+    70, 63, 105, 66, 55, 285, 296, 334, 293, 300,  # brows
+    168, 197, 5, 4, 75, 97, 2, 326, 305,  # nose
+    33, 160, 158, 133, 153, 144, 362, 385, 387, 263, 373, 380,  # eyes
+    61, 39, 37, 0, 267, 269, 291, 405, 314, 17, 84, 181,  # outer lips
+    78, 82, 13, 312, 308, 317, 14, 87,  # inner lips
+])
+# fmt: on
+_MARGIN = 1.5
+
+
+class Mesh(NamedTuple):
+    box: np.ndarray
+    """(x1, y1, x2, y2) in pixels, around the whole mesh, forehead included."""
+    landmarks: np.ndarray
+    """(68, 2) in pixels."""
+
+    def next_crop(self) -> Square:
+        """Where to look for this face in the next frame."""
+        return Square.around(self.box, _MARGIN, self.landmarks[list(OUTER_EYE_CORNERS)])
+
+
+class FaceMesh:
+    def __init__(self, models: Path) -> None:
+        self._network = CropNetwork(models / MESH, black=0)
+
+    def __call__(self, rgb: np.ndarray, crop: Square) -> Mesh | None:
+        """The face in a crop of the frame, or None if the model sees none there."""
+        values, presence = self._network(rgb, crop)
+        if presence.item() < 0:
+            return None
+        points = crop.to_frame(values.reshape(-1, 3)[:, :2], INPUT_SIZE)
+        x, y = points.T
+        return Mesh(np.array([x.min(), y.min(), x.max(), y.max()]), points[IBUG_VERTICES])
+
+    def from_detection(self, rgb: np.ndarray, detection: Detection) -> Mesh | None:
+        """Fit twice, so that the points don't depend on how the detector framed the face."""
+        first = self(rgb, Square.around(detection.box, _MARGIN, detection.eyes))
+        return first and self(rgb, first.next_crop())

@@ -1,0 +1,26 @@
+"""Running one of the face models on a crop."""
+
+from pathlib import Path
+
+import numpy as np
+from ai_edge_litert.interpreter import Interpreter
+
+from facevoice.face.crops import Square
+
+INPUT_SIZE = 192
+
+
+class CropNetwork:
+    """A model whose input is a 192-pixel RGB crop, scaled from `black` to 1."""
+
+    def __init__(self, path: Path, black: float) -> None:
+        self._interpreter = Interpreter(model_path=str(path), num_threads=1)
+        self._interpreter.allocate_tensors()
+        self._input = self._interpreter.tensor(self._interpreter.get_input_details()[0]["index"])
+        self._outputs = [output["index"] for output in self._interpreter.get_output_details()]
+        self._black = black
+
+    def __call__(self, rgb: np.ndarray, crop: Square) -> list[np.ndarray]:
+        crop.sample(rgb, self._input()[0], (1 - self._black) / 255, self._black)
+        self._interpreter.invoke()
+        return [self._interpreter.get_tensor(index) for index in self._outputs]

@@ -1,0 +1,56 @@
+"""Distances between landmarks, as ratios to the length of the nose."""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from facevoice.errors import InputError
+from facevoice.face.geometry import NOSE_BASE, NOSE_TOP, POINTS
+
+RATIOS = POINTS * (POINTS - 1) // 2
+_FIRST, _SECOND = np.triu_indices(POINTS, 1)
+_SHORTEST_NOSE = 0.02  # Of the face's size; real noses are about a third.
+_BLOCK = 32  # Faces whose differences fit in the processor's cache together.
+
+
+def _nose_lengths(landmarks: np.ndarray) -> np.ndarray:
+    return np.linalg.norm(landmarks[:, NOSE_TOP] - landmarks[:, NOSE_BASE], axis=1)
+
+
+def has_nose(landmarks: np.ndarray) -> np.ndarray:
+    """Whether each of (n, 68, 2) faces has a nose long enough to divide by."""
+    return _nose_lengths(landmarks) > _SHORTEST_NOSE * np.ptp(landmarks, axis=1).max(axis=1)
+
+
+def ratio_features(landmarks: ArrayLike) -> np.ndarray:
+    """Each pair's distance over the nose's length (27-33): (n, 68, 2) to (n, 2278).
+
+    Pairs are in the order of `numpy.triu_indices(68, 1)`. Points are in pixels, or any unit that
+    both axes share.
+    """
+    faces = np.asarray(landmarks, np.float64)
+    if faces.shape[1:] != (POINTS, 2):
+        raise InputError(f"Landmarks must have the shape (n, 68, 2), not {faces.shape}.")
+    if len(broken := np.flatnonzero(~np.isfinite(faces).all(axis=(1, 2)))):
+        raise InputError(f"Face {broken[0]} has NaN or infinite landmarks. Leave it out.")
+    if len(broken := np.flatnonzero(~has_nose(faces))):
+        raise InputError(
+            f"Face {broken[0]} has a nose (points 27 to 33) of almost no length, so its ratios "
+            "mean nothing. Check its landmarks, or leave it out."
+        )
+    x, y = np.ascontiguousarray(faces.T / _nose_lengths(faces))
+    ratios = np.empty((len(faces), RATIOS))
+    for start in range(0, len(faces), _BLOCK):
+        block = slice(start, start + _BLOCK)
+        across, down = x[_FIRST, block] - x[_SECOND, block], y[_FIRST, block] - y[_SECOND, block]
+        np.sqrt((across * across + down * down).T, out=ratios[block])
+    return ratios
+
+
+def select_by_variance(features: ArrayLike, n: int) -> np.ndarray:
+    """The indices of the `n` columns of highest variance, highest first."""
+    table = np.asarray(features)
+    if table.ndim != 2 or not len(table) or not np.isfinite(table).all():
+        raise InputError("Features must be a 2-D array of finite numbers with at least one row.")
+    if not 1 <= n <= table.shape[1]:
+        raise InputError(f"n must be from 1 to the {table.shape[1]} columns, not {n}.")
+    return np.argsort(-table.var(axis=0, dtype=np.float64), kind="stable")[:n]

@@ -1,0 +1,64 @@
+"""Writing MP4 files that play everywhere: H.264 and AAC."""
+
+from fractions import Fraction
+from pathlib import Path
+from typing import Self
+
+import av
+import numpy as np
+
+from facevoice.voice.settings import SAMPLE_RATE
+
+_TICK = Fraction(1, 90_000)
+
+
+class VideoWriter:
+    """Takes RGB frames with their times, and mono sound from time 0, in any interleaving."""
+
+    def __init__(
+        self,
+        path: Path,
+        width: int,
+        height: int,
+        *,
+        rate: float = 25,
+        sample_rate: int | None = SAMPLE_RATE,
+        quality: int = 23,
+    ) -> None:
+        self._container = av.open(str(path.absolute()), "w")
+        options = {"preset": "ultrafast", "crf": str(quality)}
+        self._video = self._container.add_stream(
+            "libx264", Fraction(rate).limit_denominator(1001), options
+        )
+        # H.264 in 4:2:0 needs even sides.
+        self._video.width, self._video.height = width // 2 * 2, height // 2 * 2
+        self._video.pix_fmt = "yuv420p"
+        self._video.codec_context.time_base = _TICK
+        self._video.codec_context.thread_count = 1
+        self._audio = (
+            self._container.add_stream("aac", sample_rate, layout="mono") if sample_rate else None
+        )
+        self._samples = 0
+
+    def add_frame(self, rgb: np.ndarray, time: float) -> None:
+        even = rgb[: len(rgb) // 2 * 2, : rgb.shape[1] // 2 * 2]
+        frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(even), format="rgb24")
+        frame.pts, frame.time_base = round(time / _TICK), _TICK
+        self._container.mux(self._video.encode(frame))
+
+    def add_audio(self, samples: np.ndarray) -> None:
+        if self._audio and len(samples):
+            planar = np.ascontiguousarray(samples, np.float32)[None]
+            frame = av.AudioFrame.from_ndarray(planar, format="fltp", layout="mono")
+            frame.sample_rate, frame.pts = self._audio.rate, self._samples
+            self._samples += len(samples)
+            self._container.mux(self._audio.encode(frame))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._container.mux(self._video.encode(None))
+        if self._audio:
+            self._container.mux(self._audio.encode(None))
+        self._container.close()
