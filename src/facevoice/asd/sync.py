@@ -68,7 +68,9 @@ def _tower(
 ) -> tuple[Array, Array]:
     x = _linear(weights, f"{name}.first", x)
     for layer, taps in enumerate(TAPS):
-        x = x + _linear(weights, f"{name}.conv{layer}", neighbours(xp, dropout(x), taps)).clip(min=0)
+        x = x + _linear(weights, f"{name}.conv{layer}", neighbours(xp, dropout(x), taps)).clip(
+            min=0
+        )
     x = _linear(weights, f"{name}.last", x)
     embedding, cues = x[..., :EMBEDDING], x[..., EMBEDDING:]
     # Shorter than a unit vector where there is little to go on, as for a still face.

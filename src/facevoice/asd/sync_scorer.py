@@ -49,7 +49,11 @@ class SyncScorer:
             mouths = np.full((len(face.times), MOUTH_FEATURES), np.nan)
         else:
             mouths = mouth_features(np, face.mouths[None].astype(np.float32))[0]
-        views = [view(LIP_GAIN * face.lips), view(mouths), *([] if looks is None else [view(looks)])]
+        views = [
+            view(LIP_GAIN * face.lips),
+            view(mouths),
+            *([] if looks is None else [view(looks)]),
+        ]
         seen, face_cues = sync.embed_face(np, self.weights, views)
         heard, voice_cues = sync.embed_voice(np, self.weights, np.stack(sounds))
         cues = np.concat([face_cues.repeat(len(sounds), axis=0), voice_cues], axis=2)

@@ -1,0 +1,111 @@
+"""Scoring one face track against a sound, with any checkpoint."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from facevoice.asd import sync
+from facevoice.asd.correlator import Correlator
+from facevoice.asd.faces import describe_face, squares_around, step_times
+from facevoice.asd.scorer import Scorer
+from facevoice.asd.sounds import FEATURES
+from facevoice.asd.sync_scorer import SyncScorer
+from facevoice.checkpoints import load_checkpoint, read_checkpoint
+from facevoice.errors import InputError
+
+KIND = "speaker_detector"
+THRESHOLD = 0.5
+"""A face speaks where its score is at least this. Each checkpoint's scores are calibrated to it."""
+SHORTEST_LOOK_AHEAD = 0.2
+HISTORY = (sync.BASELINE + max(back for back, _ in sync.WINDOWS) + 2 * sync.FAR) / sync.RATE
+"""Seconds before a frame that its score depends on."""
+_SHIPPED = Path(__file__).parent / "shipped"
+
+
+@dataclass(frozen=True)
+class Detector:
+    scorer: Scorer
+    look_ahead: float
+    """Seconds after a frame that its score depends on."""
+    metadata: dict[str, Any]
+
+    @property
+    def needs_crops(self) -> bool:
+        """Whether it can't do without crops. The small `sync` is only better with them."""
+        return "crops" in self.scorer.pixels
+
+    @property
+    def reads_crops(self) -> bool:
+        return bool(self.scorer.pixels)
+
+    def calibrate(self, logits: np.ndarray) -> np.ndarray:
+        """Scores from 0 to 1, with the threshold that was picked for this look-ahead at 0.5."""
+        threshold = np.interp(self.look_ahead, *np.transpose(self.metadata["thresholds"]))
+        return np.exp(-np.logaddexp(0, threshold - logits))
+
+    def score(
+        self,
+        times: np.ndarray,
+        landmarks: np.ndarray,
+        audio: np.ndarray,
+        *,
+        audio_start: float = 0.0,
+        boxes: np.ndarray | None = None,
+        crops: np.ndarray | None = None,
+    ) -> np.ndarray:
+        """A score from 0 to 1 for each frame of one track.
+
+        `times` are rising seconds at any rate, and `landmarks` (frames, 68, 2) are pixels, NaN
+        where there is no mesh. `audio` is 16 kHz mono, and starts at `audio_start` on that clock.
+        `boxes` and `crops` are the tracker's boxes and `grey_crop` of each.
+
+        A stream can be scored in pieces that overlap by `HISTORY` before and `look_ahead` after.
+        """
+        times = np.asarray(times, float)
+        if not len(times):
+            return np.zeros(0)
+        if np.shape(landmarks) != (len(times), 68, 2) or not (np.diff(times) > 0).all():
+            raise InputError("Give rising times, and landmarks of the shape (frames, 68, 2).")
+        if boxes is not None and crops is not None and self.reads_crops:
+            squares = squares_around(np.asarray(boxes, float))
+            face = describe_face(times, np.asarray(landmarks), squares, np.asarray(crops))
+        elif self.needs_crops:
+            raise InputError(f"This {self.metadata['model']} model needs boxes and crops.")
+        else:
+            face = describe_face(times, np.asarray(landmarks))
+        sound = FEATURES[self.scorer.hears](audio, audio_start, step_times(times))
+        return self.calibrate(self.scorer.logits(face, [sound], self.look_ahead)[0])
+
+
+def build_network(metadata: dict[str, Any]) -> Any:
+    """The untrained torch module that a checkpoint's metadata describes."""
+    if metadata["model"] == "sync":
+        from facevoice.asd.sync_network import SyncNetwork
+
+        return SyncNetwork(metadata["size"])
+    from facevoice.asd.two_tower import TwoTower
+
+    return TwoTower(metadata["fusion"], vgg=metadata["model"] == "transfer")
+
+
+def load_detector(model: Path | str | None = None, look_ahead: float | None = None) -> Detector:
+    """A checkpoint from the pipeline, or by name the shipped `sync` (the default) or `correlator`.
+
+    `look_ahead` is in seconds, from 0.2. It defaults to all that the model can use: 1 s for `sync`.
+    The small `sync` and the correlator run without torch.
+    """
+    if look_ahead is not None and not look_ahead >= SHORTEST_LOOK_AHEAD:
+        raise InputError(f"A look-ahead of {look_ahead} s is too short. Give at least 0.2.")
+    shipped = model in (None, "sync", "correlator")
+    path = _SHIPPED / f"{model or 'sync'}.safetensors" if shipped else Path(str(model))
+    weights, metadata = read_checkpoint(path, KIND)
+    scorer: Scorer
+    if metadata.get("model") == "correlator":
+        scorer = Correlator()
+    elif metadata.get("size") == "small":
+        scorer = SyncScorer(weights)
+    else:
+        scorer, _ = load_checkpoint(path, KIND, build_network)
+    return Detector(scorer, min(look_ahead or np.inf, scorer.look_aheads[-1]), metadata)
