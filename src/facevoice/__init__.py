@@ -12,6 +12,7 @@ _MODULES = {
     "deduplicate_frames": "media.cleaning",
     "select_single_subject_frames": "media.cleaning",
     "trim_silence": "media.cleaning",
+    "normalise_level": "media.cleaning",
     "has_sufficient_speech_energy": "media.cleaning",
     "fixed_duration_clip": "media.cleaning",
     # clusters

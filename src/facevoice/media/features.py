@@ -1,0 +1,43 @@
+"""A cleaned clip's features."""
+
+import numpy as np
+
+from facevoice.face.ratios import ratio_features
+from facevoice.media.shards import Clip
+from facevoice.voice.mfcc import frame_times, mfcc
+from facevoice.voice.settings import SAMPLE_RATE, MfccSettings
+from facevoice.voice.speech import speech_mask
+
+ARRAYS = ["audio", "speech", "windows", "time", "landmarks", "usable", "kept"]
+_MOST_FRAMES = 128  # More would not move the median.
+
+
+def face_features(clip: Clip) -> dict[str, np.ndarray]:
+    """The kept frames' landmarks, and the median of each ratio.
+
+    The median is over all usable frames: without the near-duplicates, blinks and wide-open
+    mouths would be most of what is left.
+    """
+    faces = [stretch for stretch in clip.stretches if stretch.usable.any()]
+    usable = np.concatenate([stretch.landmarks[stretch.usable] for stretch in faces])
+    sample = usable[np.linspace(0, len(usable) - 1, min(len(usable), _MOST_FRAMES)).astype(int)]
+    ordered = np.sort(np.float32(ratio_features(sample)).T.copy())
+    kept = np.concatenate([stretch.landmarks[stretch.kept] for stretch in faces])
+    return {
+        "ratios": (ordered[:, (len(sample) - 1) // 2] + ordered[:, len(sample) // 2]) / 2,
+        "face_time": np.concatenate([stretch.time[stretch.kept] for stretch in faces]),
+        "landmarks": kept.transpose(2, 1, 0).reshape(-1, len(kept)),
+    }
+
+
+def voice_features(clip: Clip, settings: MfccSettings) -> dict[str, np.ndarray]:
+    """The MFCCs of each window, a row a column of the public table."""
+    parts = []
+    for stretch in clip.stretches:
+        for begin, end in stretch.windows:
+            rows = mfcc(stretch.audio[begin:end], SAMPLE_RATE, settings)
+            times = frame_times(len(rows)) + begin / SAMPLE_RATE
+            number = np.full(len(rows), len(parts), np.int32)
+            parts.append((number, stretch.start + times, speech_mask(stretch.speech, times), rows))
+    window, time, speech, rows = map(np.concatenate, zip(*parts, strict=True))
+    return {"window": window, "voice_time": time, "speech": speech, "mfcc": rows.T}

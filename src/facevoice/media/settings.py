@@ -1,0 +1,24 @@
+"""Settings of cleaning."""
+
+from pydantic import Field
+
+from facevoice.settings import Settings
+
+
+class MediaSettings(Settings):
+    clean: bool = True
+    """`false` takes all sound as speech, untrimmed, and keeps duplicates: for ready-cut clips."""
+    window_seconds: float = Field(10.0, ge=1, le=120)
+    """The length of a window."""
+    max_windows: int = Field(12, ge=1, le=1000)
+    """The most windows taken from one recording, spread over its speech."""
+    trim_db: float = Field(30.0, gt=0)
+    """Sound this far below the loudest is silence, and is trimmed from both ends."""
+    min_speech_seconds: float = Field(0.5, ge=0)
+    """The least speech that a window must hold."""
+    duplicate_bits: int = Field(5, ge=-1, le=64)
+    """Faces whose 64-bit dHash differs in no more bits are near-duplicates. -1 keeps all."""
+    max_yaw: float = Field(20.0, gt=0, le=90)
+    """Degrees that a face may be turned from the camera."""
+    max_pitch: float = Field(25.0, gt=0, le=90)
+    """Degrees that a face may be tipped up or down."""

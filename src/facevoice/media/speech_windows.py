@@ -1,0 +1,108 @@
+"""Finding the speech in a recording's sound, and the windows that could be taken from it."""
+
+from collections.abc import Iterator
+from itertools import pairwise
+
+import numpy as np
+
+from facevoice.media.cleaning import is_audible, sounding_span
+from facevoice.media.reasons import Reason
+from facevoice.media.settings import MediaSettings
+from facevoice.media.shards import Stretch
+from facevoice.media.sound import Sound
+from facevoice.voice.settings import SAMPLE_RATE
+from facevoice.voice.signal import frame_levels, frame_samples, loud_level, standard_gain
+from facevoice.voice.speech import SpeechDetector, segments_from
+
+Span = tuple[int, int]
+_FRAME = frame_samples(SAMPLE_RATE)
+_LEAD_IN = 2 * SAMPLE_RATE  # Silence up to this long stays in the first window's stretch.
+_SPEECH_MARGIN = SAMPLE_RATE // 4
+
+
+def within(ranges: np.ndarray, span: Span) -> np.ndarray:
+    """The parts of (n, 2) ranges that lie inside a span."""
+    cut = ranges.clip(*span)
+    return cut[cut[:, 1] > cut[:, 0]]
+
+
+def seconds_in(ranges: np.ndarray) -> float:
+    return float(np.diff(ranges).sum()) / SAMPLE_RATE
+
+
+def spread(items: list[Span], count: int) -> list[Span]:
+    """At most `count` items, evenly spaced."""
+    count = min(count, len(items))
+    return [items[(2 * place + 1) * len(items) // (2 * count)] for place in range(count)]
+
+
+class SpeechWindows:
+    """The sound from sample `first` to `last`. Spans count from `first`."""
+
+    def __init__(self, sound: Sound, first: int, last: int, settings: MediaSettings) -> None:
+        self._sound, self._first, self._length = sound, first, last - first
+        self._settings = settings
+        self._heard = max(min(last, len(sound)) - first, 0)
+        self._levels = np.concatenate([[], *(frame_levels(b, SAMPLE_RATE) for b in self._blocks())])
+        self._gain = np.float32(standard_gain(self._levels))
+        self.speech = np.empty((0, 2), np.int64)
+        self._trimmed = (0, 0)
+        if self._gain and settings.clean:
+            self._find_speech()
+        elif self._gain:
+            self.speech, self._trimmed = np.array([[0, self._heard]]), (0, self._heard)
+
+    def _blocks(self) -> Iterator[np.ndarray]:
+        return self._sound.blocks(self._first, self._first + self._heard)
+
+    def _find_speech(self) -> None:
+        detector = SpeechDetector()
+        parts = [detector.feed(block * self._gain) for block in self._blocks()]
+        probabilities = np.concatenate([*parts, detector.feed(np.empty(0), last=True)])
+        self.speech = segments_from(probabilities, self._heard)
+        if len(self.speech):
+            # A knock is neither the loudest speech nor the end of the silence.
+            levels = np.minimum(self._levels, loud_level(self._levels))
+            begin, end = sounding_span(levels, self._settings.trim_db)
+            self._trimmed = (
+                max(begin * _FRAME, int(self.speech[0, 0]) - _SPEECH_MARGIN),
+                min(end * _FRAME, int(self.speech[-1, 1]) + _SPEECH_MARGIN, self._heard),
+            )
+
+    def spans(self) -> list[Span]:
+        """The whole recording, cut where windows meet."""
+        size, begin = round(self._settings.window_seconds * SAMPLE_RATE), self._trimmed[0]
+        first_cut = begin % size if begin > _LEAD_IN else begin + size
+        return list(pairwise(sorted({0, *range(first_cut, self._length, size), self._length})))
+
+    def _window(self, span: Span) -> Span:
+        return max(span[0], self._trimmed[0]), min(span[1], self._trimmed[1])
+
+    def speech_seconds(self, span: Span) -> float:
+        """The speech in a span's window; zero if there is too little to keep the window."""
+        begin, end = self._window(span)
+        if begin >= end:
+            return 0.0
+        seconds = seconds_in(within(self.speech, (begin, end)))
+        audible = is_audible(self._levels[begin // _FRAME : end // _FRAME] * self._gain)
+        enough = audible and seconds >= self._settings.min_speech_seconds
+        return seconds if enough or not self._settings.clean else 0.0
+
+    def stretch(self, span: Span) -> Stretch:
+        """A stretch with the span's sound, speech and window, and no faces yet."""
+        begin, end = span
+        stretch = Stretch((self._first + begin) / SAMPLE_RATE)
+        if len(self._sound):
+            stretch.audio = self._sound.read(self._first + begin, self._first + end) * self._gain
+            stretch.speech = within(self.speech, span) - begin
+        if self.speech_seconds(span):
+            stretch.windows = np.array([self._window(span)]) - begin
+        return stretch
+
+    def why_none(self) -> str:
+        """The reason that no window was worth keeping."""
+        if not self._gain:
+            return Reason.SILENT
+        if not len(self.speech):
+            return Reason.NO_SPEECH
+        return Reason.LITTLE_SPEECH.because(f"{seconds_in(self.speech):.1f} s")

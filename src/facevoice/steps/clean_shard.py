@@ -1,0 +1,17 @@
+"""Decode and clean the recordings of one shard."""
+
+from pathlib import Path
+
+from facevoice.media.cleaner import Cleaner
+from facevoice.media.listing import list_corpus
+from facevoice.media.settings import MediaSettings
+from facevoice.media.shards import write_shard
+from facevoice.progress import with_progress
+
+
+def run(
+    *, recordings: Path, models: Path, out: Path, shard: int, shards: int, settings: MediaSettings
+) -> None:
+    entries = [entry for entry in list_corpus(recordings).entries if entry.shard(shards) == shard]
+    clean = Cleaner(models, settings)
+    write_shard(out, map(clean, with_progress(entries, f"cleaning shard {shard}", "recordings")))
