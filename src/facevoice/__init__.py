@@ -21,6 +21,7 @@ _MODULES = {
     "cross_modal_agreement": "clusters.agreement",
     # LTC
     "LTCClassifier": "ltc.classifier",
+    "load_voice_model": "ltc.voice_model",
     # active speaker detection
     "average_precision": "asd.metrics",
     # action units

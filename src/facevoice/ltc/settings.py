@@ -7,7 +7,9 @@ from pydantic import Field, field_validator
 from facevoice.training_settings import TrainingSettings
 
 FACE_CLUSTER = "face_cluster"
+NOT_TARGETS = frozenset({"clip", "file", "person", "split"})
 ModelName = Literal["ltc", "gru"]
+Readout = Literal["last", "mean"]
 
 
 class LtcSettings(TrainingSettings):
@@ -23,17 +25,31 @@ class LtcSettings(TrainingSettings):
     """The time constants before training, in frames."""
     bounded: bool = True
     """Pass each unit's target through tanh. The published cell does not, and can diverge."""
+    readout: Readout = "mean"
+    """The state that is classified: the mean over the sequence, or the last, as published."""
+    dropout: float = Field(0.0, ge=0, lt=1)
+    """The share of that state which is hidden in each training step."""
+    label_smoothing: float = Field(0.0, ge=0, lt=1)
+    """The share of each training label that is spread over all classes."""
     batch_size: int = Field(32, ge=1)
     """Sequences in a training step."""
+    use_sheet_split: bool = True
+    """Follow the sheet's `split` column if it has one. Rows without a split train."""
     folds: int = Field(4, ge=2)
-    """Folds over people, unless the sheet has a `split` column."""
+    """Folds over people, where no split is followed."""
     validation_share: float = Field(0.2, gt=0, le=0.5)
     """The share of training people held out for early stopping, unless the sheet names some."""
 
     @field_validator("target")
     @classmethod
     def _as_column_name(cls, target: str) -> str:
-        return target.strip().lower()
+        target = target.strip().lower()
+        if target in NOT_TARGETS:
+            raise ValueError(
+                f"'{target}' can't be predicted: this is no speaker identifier. "
+                "Choose face_cluster, or a column whose values people share"
+            )
+        return target
 
     @field_validator("models")
     @classmethod

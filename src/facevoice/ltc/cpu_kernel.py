@@ -1,0 +1,146 @@
+"""The LTC's forward and backward loops over time, compiled by numba. See `cell.reference_scan`.
+
+Sequences come longest first, so those still running at a step are the first `running[step]`. A step
+is one BLAS product and one vectorised pass over its result, which is still in the cache.
+"""
+
+import math
+
+import numpy as np
+from numba import float32, njit
+
+# Only fused multiply-adds: full fast-math would undo the rounding in `_sigmoid`, and hide NaN.
+_OPTIONS: dict = {"cache": True, "nogil": True, "error_model": "numpy", "fastmath": {"contract"}}
+_ONE, _TWO = np.float32(1), np.float32(2)
+_LOG2_E = np.float32(math.log2(math.e))
+# Adding this rounds a float to a whole number, and leaves that plus 127 in its lowest bits.
+_ROUNDER = np.float32(1.5 * 2**23 + 127)
+_TAYLOR = tuple(np.float32(math.log(2) ** n / math.factorial(n)) for n in range(7))
+_STEEPEST = np.float32(40)
+# Gradients that fade further turn subnormal, on which many processors are a hundred times slower.
+_FADED = np.float32(1e-24)
+
+
+@njit(**_OPTIONS)
+def _sigmoid(x: float) -> float:
+    """Right to 2e-7. The C library's exp would keep the calling loop from being vectorised."""
+    power = -x * _LOG2_E
+    power = _STEEPEST if power > _STEEPEST else power
+    power = -_STEEPEST if power < -_STEEPEST else power
+    shifted = float32(power + _ROUNDER)
+    rest = power - (shifted - _ROUNDER)
+    c0, c1, c2, c3, c4, c5, c6 = _TAYLOR
+    series = c0 + rest * (c1 + rest * (c2 + rest * (c3 + rest * (c4 + rest * (c5 + rest * c6)))))
+    scale = np.int32(np.float32(shifted).view(np.int32) << 23).view(np.float32)
+    return _ONE / (_ONE + series * scale)
+
+
+@njit(**_OPTIONS)
+def _multiply(rows: np.ndarray, matrix: np.ndarray, out: np.ndarray) -> None:
+    if len(rows) == 1:  # A matrix product would first copy all of `matrix`.
+        np.dot(rows[0], matrix, out[0])
+    else:
+        np.dot(rows, matrix, out)
+
+
+@njit(**_OPTIONS)
+def forward(
+    inputs: np.ndarray,
+    steps: np.ndarray,
+    order: np.ndarray,
+    running: np.ndarray,
+    weight: np.ndarray,
+    leak: np.ndarray,
+    bounded: bool,
+    record: bool,
+    seen: np.ndarray,
+    gates: np.ndarray,
+    states: np.ndarray,
+    totals: np.ndarray,
+) -> None:
+    """Advance the `states` and `totals` of the sequences in `order` to their ends.
+
+    `seen` takes rows of (state, input, 1), and `gates` rows of (f, g): those of every step if
+    `record` is set, for `backward`, and otherwise each step overwrites the one before.
+    """
+    units, features = len(leak), inputs.shape[2]
+    first = 0
+    for time in range(len(running)):
+        count = running[time]
+        for place in range(count):
+            state, frame = states[order[place]], inputs[order[place], time]
+            row = seen[first + place]
+            for unit in range(units):
+                row[unit] = state[unit]
+            after_state = row[units:]
+            for feature in range(features):
+                after_state[feature] = frame[feature]
+            after_state[features] = _ONE
+        _multiply(seen[first : first + count], weight, gates[first : first + count])
+        for place in range(count):
+            state, total = states[order[place]], totals[order[place]]
+            gate, target = gates[first + place, :units], gates[first + place, units:]
+            step = steps[order[place], time]
+            hold, move = _ONE / (_ONE + step), step / (_ONE + step)
+            for unit in range(units):
+                gate[unit] = _sigmoid(gate[unit])
+            if bounded:
+                for unit in range(units):
+                    target[unit] = _TWO * _sigmoid(_TWO * target[unit]) - _ONE
+            for unit in range(units):
+                f, g = gate[unit], target[unit]
+                x = (hold * state[unit] + move * f * g) / (hold + move * (leak[unit] + f))
+                state[unit] = x
+                total[unit] += x
+        if record:
+            first += count
+
+
+@njit(**_OPTIONS)
+def backward(
+    steps: np.ndarray,
+    order: np.ndarray,
+    running: np.ndarray,
+    recurrent: np.ndarray,
+    leak: np.ndarray,
+    bounded: bool,
+    seen: np.ndarray,
+    gates: np.ndarray,
+    d_states: np.ndarray,
+    d_totals: np.ndarray,
+    d_drives: np.ndarray,
+    d_leak: np.ndarray,
+) -> None:
+    """Carry `d_states` back through the recorded steps, filling `d_drives` and adding to `d_leak`.
+
+    `d_drives` is the gradient of f and g before their squashing, with the rows of `gates`.
+    `recurrent` is the transpose of the weights on the state.
+    """
+    units = len(leak)
+    squashed = _ONE if bounded else float32(0)
+    through_gates = np.zeros((len(order), units), np.float32)
+    first = len(gates)
+    for time in range(len(running) - 1, -1, -1):
+        count = running[time]
+        first -= count
+        for place in range(count):
+            row = first + place
+            before, gate, target = seen[row], gates[row, :units], gates[row, units:]
+            d_gate, d_target = d_drives[row, :units], d_drives[row, units:]
+            d_state, d_total = d_states[order[place]], d_totals[order[place]]
+            later = through_gates[place]
+            step = steps[order[place], time]
+            hold, move = _ONE / (_ONE + step), step / (_ONE + step)
+            for unit in range(units):
+                d_x = d_state[unit] + later[unit] + d_total[unit]
+                d_state[unit] = float32(0) if abs(d_x) < _FADED else d_x
+            for unit in range(units):
+                f, g = gate[unit], target[unit]
+                inverse = _ONE / (hold + move * (leak[unit] + f))
+                x = (hold * before[unit] + move * f * g) * inverse
+                d_moved = d_state[unit] * (move * inverse)
+                d_state[unit] *= hold * inverse
+                d_gate[unit] = d_moved * (g - x) * f * (_ONE - f)
+                d_target[unit] = d_moved * f * (_ONE - squashed * g * g)
+                d_leak[unit] -= d_moved * x
+        _multiply(d_drives[first : first + count], recurrent, through_gates[:count])

@@ -1,0 +1,76 @@
+"""One model, trained and then tested on every split."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from facevoice.ltc.networks import Network
+from facevoice.ltc.scores import Scores, score
+from facevoice.ltc.sequences import SpeechWindows
+from facevoice.ltc.settings import LtcSettings, ModelName
+from facevoice.ltc.targets import Split
+from facevoice.ltc.task import Labelling, log_probabilities, train_network
+from facevoice.training import Fit
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    model: ModelName
+    networks: list[Network]
+    fits: list[Fit]
+    tested: pd.DataFrame
+    """The test clips, with their `fold` and their `predicted` label."""
+    probabilities: np.ndarray
+    scores: Scores
+
+
+def evaluate(
+    model: ModelName,
+    windows: SpeechWindows,
+    clips: pd.DataFrame,
+    splits: list[Split],
+    settings: LtcSettings,
+    *,
+    seed: int,
+    scratch: Path,
+) -> Evaluation:
+    """A clip's probabilities are the mean over its windows, weighted by their frames of speech."""
+    owners = pd.Index(clips["clip"]).get_indexer(windows.clips)
+    labels = clips["label"].to_numpy(np.int64)[owners]
+    classes = int(labels.max()) + 1
+    probabilities, folds = np.zeros((len(clips), classes)), np.zeros(len(clips), int)
+    networks, fits = [], []
+    for fold, split in enumerate(splits, 1):
+        train, val, test = (
+            np.flatnonzero(mask[owners] & (owners >= 0))
+            for mask in (split.train, split.val, split.test)
+        )
+        task = Labelling(windows, labels, train, val, settings)
+        network, fit = train_network(
+            model, task, classes, seed=seed, scratch=scratch / f"{model}-{fold}"
+        )
+        weighted = np.exp(log_probabilities(network, windows, test)) * windows.lengths[test, None]
+        np.add.at(probabilities, owners[test], weighted)
+        folds[split.test] = fold
+        networks.append(network)
+        fits.append(fit)
+    probabilities = probabilities[folds > 0]
+    probabilities /= probabilities.sum(axis=1, keepdims=True)
+    tested = clips.assign(fold=folds)[folds > 0].assign(predicted=probabilities.argmax(axis=1))
+    columns = (tested[name].to_numpy() for name in ("label", "predicted", "person"))
+    truth, predicted, people = columns
+    scores = score(truth, predicted, people, seed)
+    return Evaluation(model, networks, fits, tested, probabilities, scores)
+
+
+def predictions_table(evaluation: Evaluation, classes: list[str]) -> pd.DataFrame:
+    tested = evaluation.tested
+    table = tested[["clip", "file", "person", "fold"]].assign(
+        model=evaluation.model,
+        true=tested["value"],
+        predicted=np.array(classes)[tested["predicted"]],
+    )
+    names = [f"p_{name}" for name in classes]
+    return table.join(pd.DataFrame(evaluation.probabilities.round(6), tested.index, names))

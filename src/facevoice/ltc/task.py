@@ -1,0 +1,75 @@
+"""Training a network to label sequences, through the shared harness."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from facevoice.ltc.networks import Network, new_network
+from facevoice.ltc.sequences import Sequences, batches_by_length, mean_and_scale
+from facevoice.ltc.settings import LtcSettings, ModelName
+from facevoice.training import Fit, fit
+
+_SCORING_BATCH = 64
+
+
+def log_probabilities(network: Network, sequences: Sequences, indices: np.ndarray) -> np.ndarray:
+    """(len(indices), classes), in the order of `indices`."""
+    result = np.empty((len(indices), network.architecture.num_classes))
+    places = np.arange(len(indices))
+    for batch in batches_by_length(places, sequences.lengths[indices], _SCORING_BATCH):
+        result[batch] = network.log_probabilities(sequences.take(indices[batch]))
+    return result
+
+
+@dataclass(frozen=True)
+class Labelling:
+    """The harness's task. `train` and `val` index `sequences` and `labels`."""
+
+    sequences: Sequences
+    labels: np.ndarray
+    train: np.ndarray
+    val: np.ndarray
+    settings: LtcSettings
+
+    def plan(self, rng: np.random.Generator) -> list[np.ndarray]:
+        return batches_by_length(self.train, self.sequences.lengths, self.settings.batch_size, rng)
+
+    def load(self, item: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
+        return [*self.sequences.take(item), self.labels[item]]
+
+    def loss(self, model: Network, batch: list[Tensor]) -> Tensor:
+        *inputs, labels = batch
+        return torch.nn.functional.cross_entropy(
+            model(*inputs), labels, label_smoothing=self.settings.label_smoothing
+        )
+
+    def validate(self, model: Network) -> dict[str, float]:
+        scores, truth = log_probabilities(model, self.sequences, self.val), self.labels[self.val]
+        loss = -scores[np.arange(len(truth)), truth].mean()
+        # The loss picks the epoch: on a few people, accuracy moves in steps too coarse to do so.
+        return {
+            "score": -loss,
+            "val_loss": loss,
+            "val_accuracy": np.mean(scores.argmax(1) == truth),
+        }
+
+
+def train_network(
+    model: ModelName,
+    task: Labelling,
+    classes: int,
+    *,
+    seed: int,
+    scratch: Path | None = None,
+    timed: bool = False,
+) -> tuple[Network, Fit]:
+    """A network at its best epoch. Inputs are scaled by the training sequences alone."""
+    mean, scale = mean_and_scale(task.sequences, task.train)
+    torch.manual_seed(seed)
+    network = new_network(model, task.settings, len(mean), classes, timed)
+    network.mean.copy_(torch.from_numpy(mean))
+    network.scale.copy_(torch.from_numpy(scale))
+    return network, fit(network, task, task.settings, seed=seed, scratch=scratch)

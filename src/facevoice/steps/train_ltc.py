@@ -1,0 +1,73 @@
+"""Predict the face cluster, or a column of the sheet, from the voice."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from facevoice.feature_tables import open_table
+from facevoice.ltc.sequences import SpeechWindows
+from facevoice.ltc.settings import LtcSettings
+from facevoice.ltc.targets import (
+    label_clips,
+    people_on_both_sides,
+    plan_splits,
+    target_values,
+    uses_sheet_split,
+)
+from facevoice.media.settings import MediaSettings
+from facevoice.report.section import open_section, write_json
+from facevoice.report.spreadsheet import write_csv
+from facevoice.voice.settings import FeatureSettings
+
+
+def _clips_with_values(sheet: Path, sweep: list[Path], target: str) -> pd.DataFrame:
+    rows = open_table(sheet).read().to_pandas().sort_values("clip")
+    tables = [folder / "people.parquet" for folder in sweep]
+    people = next((pd.read_parquet(table) for table in tables if table.exists()), None)
+    clips = rows[["clip", "file", "person", "split"]].assign(
+        value=target_values(rows, target, people)
+    )
+    return clips.dropna(subset=["person", "value"])
+
+
+def run(
+    *,
+    mfcc: Path,
+    sheet: Path,
+    sweep: list[Path],
+    out: Path,
+    settings: LtcSettings,
+    media: MediaSettings,
+    features: FeatureSettings,
+    seed: int,
+    scratch: Path,
+) -> None:
+    """`sweep` is empty unless the target is the face cluster."""
+    with open_section(out) as section:
+        clips = _clips_with_values(sheet, sweep, settings.target)
+        windows = SpeechWindows(mfcc, clips["clip"], scratch / "frames.f32")
+        spoken = clips[clips["clip"].isin(windows.clips)]
+        clips, classes, left_out = label_clips(spoken, settings.target)
+        splits = plan_splits(clips, settings, seed)
+
+        # A skipped branch need not wait for Lightning to load.
+        from facevoice.ltc.evaluation import evaluate, predictions_table
+        from facevoice.ltc.voice_model import Listening, VoiceModel
+        from facevoice.report.ltc import Design, describe
+
+        evaluations = [
+            evaluate(model, windows, clips, splits, settings, seed=seed, scratch=scratch)
+            for model in settings.models
+        ]
+        listening = Listening(
+            features=features, speech_only=media.clean, window_seconds=media.window_seconds
+        )
+        for each in evaluations:
+            VoiceModel(each.networks, classes, listening).save(out / f"{each.model}.safetensors")
+        predictions = pd.concat(predictions_table(each, classes) for each in evaluations)
+        write_csv(predictions, out / "predictions.csv")
+        seconds = {each.model: [fit.seconds for fit in each.fits] for each in evaluations}
+        write_json({"training_seconds": seconds}, out / "timings.json")
+        both_sides = people_on_both_sides(clips, splits[0])
+        design = Design(classes, uses_sheet_split(clips, settings), both_sides, left_out)
+        describe(section, evaluations, settings, design)
