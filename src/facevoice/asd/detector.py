@@ -90,7 +90,9 @@ def build_network(metadata: dict[str, Any]) -> Any:
     return TwoTower(metadata["fusion"], vgg=metadata["model"] == "transfer")
 
 
-def load_detector(model: Path | str | None = None, look_ahead: float | None = None) -> Detector:
+def load_detector(
+    model: Path | str | None = None, look_ahead: float | None = None, accelerator: str = "cpu"
+) -> Detector:
     """A checkpoint from the pipeline, or by name the shipped `sync` (the default) or `correlator`.
 
     `look_ahead` is in seconds, from 0.2. It defaults to all that the model can use: 1 s for `sync`.
@@ -107,5 +109,6 @@ def load_detector(model: Path | str | None = None, look_ahead: float | None = No
     elif metadata.get("size") == "small":
         scorer = SyncScorer(weights)
     else:
-        scorer, _ = load_checkpoint(path, KIND, build_network)
+        network, _ = load_checkpoint(path, KIND, build_network)
+        scorer = network.to("cuda" if accelerator == "gpu" else "cpu")
     return Detector(scorer, min(look_ahead or np.inf, scorer.look_aheads[-1]), metadata)

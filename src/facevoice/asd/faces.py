@@ -17,7 +17,7 @@ MIRRORED_LIPS = [
 MOUTH_SHAPE = (24, 32)
 _MOUTH_PIXEL = 0.028
 """The side of a mouth pixel, in distances between the eyes' outer corners."""
-_LONGEST_GAP = 0.25
+LONGEST_GAP = 0.25
 """Seconds between two frames up to which a face counts as seen in between."""
 
 
@@ -104,7 +104,7 @@ def resample(
     mixed = flat[before].astype(np.float32)
     between = np.flatnonzero(gap)
     mixed[between] += (flat[after[between]] - mixed[between]) * share[between, None]
-    seen = (gap <= _LONGEST_GAP) & np.isfinite(mixed.sum(axis=1))
+    seen = (gap <= LONGEST_GAP) & np.isfinite(mixed.sum(axis=1))
     mixed[~seen] = 0
     return mixed.reshape(len(steps), *values.shape[1:]), seen[:, None].astype(np.float32)
 

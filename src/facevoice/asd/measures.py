@@ -56,13 +56,16 @@ def measure(frames: pd.DataFrame, scores: np.ndarray, floor: np.ndarray, seed: i
     """`scores` has a row for each of CONDITIONS, and `floor` is the correlator's."""
 
     def estimate(statistic: Callable[..., float], groups: np.ndarray) -> Estimate:
-        return Estimate(statistic(), *bootstrap_interval(statistic, groups, seed=seed, draws=_DRAWS))
+        return Estimate(
+            statistic(), *bootstrap_interval(statistic, groups, seed=seed, draws=_DRAWS)
+        )
 
     labels, groups = frames["speaking"].to_numpy(), frames["group"].cat.codes.to_numpy()
     heard = dict(zip(CONDITIONS, scores, strict=True))
     own = heard.pop("own")
     rankings = {
-        name: Ranking(labels, row) for name, row in {"ap": own, "correlator": floor, **heard}.items()
+        name: Ranking(labels, row)
+        for name, row in {"ap": own, "correlator": floor, **heard}.items()
     }
     statistics: dict[str, Callable[..., float]] = {
         name: ranking.average_precision for name, ranking in rankings.items()

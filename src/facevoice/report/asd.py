@@ -142,7 +142,9 @@ def describe_model(
     }
     section.add_estimate(f"{name} average precision", estimates["ap"].value, estimates["ap"][1:])
 
-    counted = {"people": "1 person", "videos": "1 video"}[unit] if groups == 1 else f"{groups} {unit}"
+    counted = (
+        {"people": "1 person", "videos": "1 video"}[unit] if groups == 1 else f"{groups} {unit}"
+    )
     finding = _finding(name, measures, f"{len(frames):,} frames of {counted}")
     if picked_on == "val" and not settings.checkpoint:
         finding += " The epoch and threshold were picked on these frames, which flatters it."

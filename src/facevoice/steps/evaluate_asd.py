@@ -1,0 +1,56 @@
+"""Score one speaker-detection model on the val split, and predict the test split."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from facevoice.asd.ava_format import LABELS, POSITIVE, write_rows
+from facevoice.asd.correlator import Correlator
+from facevoice.asd.detector import load_detector
+from facevoice.asd.evaluation import describe_frames, score_examples
+from facevoice.asd.examples import assign_parts, make_examples
+from facevoice.asd.measures import measure
+from facevoice.asd.settings import AsdSettings
+from facevoice.asd.store import TrackStore
+from facevoice.errors import TooLittleData
+from facevoice.report.asd import describe_model
+from facevoice.report.section import open_section, read_result
+
+
+def _write_predictions(frames: pd.DataFrame, scores: np.ndarray, path: Path) -> None:
+    write_rows(frames.assign(label=LABELS[POSITIVE], score=scores), path)
+
+
+def run(*, store: list[Path], model: Path, out: Path, settings: AsdSettings, seed: int) -> None:
+    """`model` is a checkpoint, or the folder that training wrote."""
+    tracks = TrackStore(store)
+    with open_section(out) as section:
+        if model.is_dir():
+            if "skipped" in (trained := read_result(model)):
+                raise TooLittleData(trained["skipped"])
+            section.details |= trained["details"]
+            shutil.copytree(model, out, ignore=lambda *_: ["result.json"], dirs_exist_ok=True)
+            model = model / "model.safetensors"
+        recipe = settings.sync if settings.models[0] == "sync" else settings.two_tower
+        detector = load_detector(model.absolute(), settings.look_ahead, recipe.accelerator)
+        scorer, look_ahead = detector.scorer, detector.look_ahead
+        parts = assign_parts(tracks, settings, seed, training=False)
+
+        if test := make_examples(parts["test"], seed):
+            scores = detector.calibrate(score_examples(scorer, tracks, test, look_ahead))[0]
+            _write_predictions(describe_frames(tracks, test), scores, out / "predictions_test.csv")
+        if not parts["val"]["positives"].any():
+            raise TooLittleData(
+                "The test split has no labels, so there is only predictions_test.csv. "
+                "Add a val split to measure precision."
+            )
+        val = make_examples(parts["val"], seed)
+        frames = describe_frames(tracks, val)
+        scores = detector.calibrate(score_examples(scorer, tracks, val, look_ahead, controls=True))
+        floor = score_examples(Correlator(), tracks, val, look_ahead)[0]
+        write_rows(frames, out / "truth.csv")
+        _write_predictions(frames, scores[0], out / "predictions.csv")
+        measures = measure(frames, scores, floor, seed)
+        describe_model(section, detector, measures, parts["val"], frames, settings)

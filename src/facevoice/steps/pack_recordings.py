@@ -1,0 +1,17 @@
+"""Fill the track store from the cleaned videos of known people."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from facevoice.asd.recording_packing import pack_person
+from facevoice.asd.store import write_part
+from facevoice.media.shards import Shards
+
+
+def run(*, shards: list[Path], clips: Path, sheet: Path, out: Path, seconds: float) -> None:
+    table = pd.read_parquet(clips).merge(pd.read_parquet(sheet, columns=["clip", "split"]))
+    videos, cleaned = table[table["has_face"] & (table["kind"] == "video")], Shards(shards)
+    with write_part(out) as part:
+        for _, own in videos.groupby("person"):
+            pack_person(part, cleaned, own, seconds)

@@ -1,0 +1,44 @@
+"""Train one speaker-detection model on the track store."""
+
+from pathlib import Path
+
+import pandas as pd
+
+from facevoice.asd.examples import assign_parts, groups_of
+from facevoice.asd.settings import AsdSettings, ModelName
+from facevoice.asd.store import TrackStore
+from facevoice.report.section import open_section, write_json
+from facevoice.report.spreadsheet import write_csv
+
+
+def run(
+    *,
+    store: list[Path],
+    vgg: list[Path],
+    out: Path,
+    model: ModelName,
+    settings: AsdSettings,
+    seed: int,
+    scratch: Path,
+) -> None:
+    tracks = TrackStore(store)
+    with open_section(out) as section:
+        parts = assign_parts(tracks, settings, seed)
+        from facevoice.asd.training import train_model  # Slow, and not needed for a skip.
+
+        fit = train_model(
+            model,
+            tracks,
+            parts,
+            settings,
+            seed=seed,
+            path=out / "model.safetensors",
+            vgg_weights=vgg[0] if vgg else None,
+            scratch=scratch,
+        )
+        section.details["best_epoch"] = fit.best_epoch
+        if fit.history:
+            write_csv(pd.DataFrame(fit.history).rename(columns={"score": "ap"}), out / "epochs.csv")
+        rows = [(name, group) for name in parts for group in sorted(set(groups_of(parts[name])))]
+        write_csv(pd.DataFrame(rows, columns=["part", "group"]), out / "split.csv")
+        write_json({"training_seconds": fit.seconds}, out / "timings.json")
