@@ -1,0 +1,28 @@
+"""facevoice: from recordings to one report. See README.md."""
+
+
+include: "workflow/common.smk"
+
+
+rule all:
+    input:
+        f"{RESULTS}/report.html",
+    default_target: True
+
+
+include: "rules/demo.smk"
+include: "rules/media.smk"
+include: "rules/features.smk"
+include: "rules/clusters.smk"
+include: "rules/ltc.smk"
+include: "rules/asd.smk"
+include: "rules/au.smk"
+include: "rules/report.smk"
+
+
+onstart:
+    start_run()
+
+
+onsuccess:
+    announce_report()

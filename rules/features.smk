@@ -1,0 +1,47 @@
+"""Landmarks, ratios and MFCCs of what cleaning kept."""
+
+
+rule features:
+    input:
+        RATIOS,
+        LANDMARKS,
+        MFCC,
+
+
+rule extract_features:
+    input:
+        shard=WORK + "/media/{shard}.h5",
+    output:
+        out=WORK + "/features/{shard}.h5",
+    log:
+        LOGS + "/extract_features/{shard}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **needs(1000, 10, minutes_per_gb=1),
+    params:
+        **step("extract_features", settings="features"),
+    shell:
+        STEP
+
+
+rule gather_features:
+    input:
+        shards=expand(WORK + "/features/{shard}.h5", shard=PLAN.shards),
+        clips=CLIPS,
+    output:
+        ratios=directory(RATIOS),
+        landmarks=directory(LANDMARKS),
+        mfcc=directory(MFCC),
+    log:
+        f"{LOGS}/gather_features.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **needs(2000, 10, of="recordings", minutes_per_gb=0.5),
+    params:
+        **step("gather_features"),
+    shell:
+        STEP

@@ -1,0 +1,74 @@
+"""Decoding and cleaning the recordings."""
+
+
+rule media:
+    input:
+        CLIPS,
+
+
+rule fetch_face_models:
+    output:
+        models=directory(FACE_MODELS),
+    log:
+        f"{LOGS}/fetch_face_models.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **needs(500, 10),
+    params:
+        **step("fetch_face_models", source="face_models"),
+    shell:
+        STEP
+
+
+rule clean_shard:
+    input:
+        generated=get_generated("recordings"),
+        models=FACE_MODELS,
+    output:
+        out=WORK + "/media/{shard}.h5",
+    log:
+        LOGS + "/clean_shard/{shard}.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **needs(2000, 10, minutes_per_gb=20),
+    params:
+        **step(
+            "clean_shard",
+            recordings=lambda _: PLAN.source("recordings"),
+            digest=lambda wildcards: PLAN.digests.get(wildcards.shard),
+            shard=lambda wildcards: wildcards.shard,
+            shards="shards",
+            settings="media",
+        ),
+    shell:
+        STEP
+
+
+rule gather_clips:
+    input:
+        shards=MEDIA_SHARDS,
+    output:
+        clips=CLIPS,
+        sheet=SHEET,
+        result=f"{RESULTS}/media/result.json",
+    log:
+        f"{LOGS}/gather_clips.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **needs(2000, 10, of="recordings", memory_per_gb=10, minutes_per_gb=0.5),
+    params:
+        **step(
+            "gather_clips",
+            **source("recordings"),
+            one_file_per_person="one_file_per_person",
+            clean="media.clean",
+        ),
+    shell:
+        STEP

@@ -1,0 +1,94 @@
+"""The typed schema of the whole config."""
+
+import re
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field, NonNegativeInt, field_validator
+
+from facevoice.asd.settings import AsdSettings
+from facevoice.au.settings import AuSettings
+from facevoice.clusters.settings import AgreementSettings, SweepSettings
+from facevoice.demo.settings import DemoSettings
+from facevoice.ltc.settings import LtcSettings
+from facevoice.media.settings import MediaSettings
+from facevoice.settings import Settings
+from facevoice.voice.settings import FeatureSettings
+
+INPUTS = ("recordings", "ava", "au_tables")
+
+
+class Config(Settings):
+    recordings: Path | None = None
+    """A folder with one subfolder a person, or a sheet."""
+    ava: Path | None = None
+    """A folder in AVA ActiveSpeaker format."""
+    au_tables: Path | None = None
+    """A folder of action unit and landmark tables."""
+    experiment: str | None = None
+    """A file in `config/experiment`, without its ending."""
+    example: Literal["k_selection", "irregular_sampling"] | None = None
+    """A worked example, which makes its own data. Set by the experiment of the same name."""
+    name: str | None = None
+    """The folder under `results/`. With `null`, `demo`, or the input's and experiment's names."""
+    seed: int = Field(0, ge=0, lt=2**31)
+    """Seeds the demo corpus, splits, permutations and weights."""
+    one_file_per_person: bool = False
+    """Count each file with no known person as a person of its own."""
+    shards: int = Field(6, ge=1, le=1000)
+    """Jobs that cleaning is split into; raise it for more cores. No result depends on it."""
+    face_models: Path | None = None
+    """A folder with the two face models, for a machine that can't reach PyPI."""
+    seeds: tuple[NonNegativeInt, ...] = ()
+    """A study: run every branch once for each of these seeds."""
+    grid: dict[str, Any] = Field(default_factory=dict)
+    """A study: a list of values for each of some keys. Every combination is run."""
+    variants: tuple[dict[str, Any], ...] = ()
+    """A study: sets of changes, each run once for every seed and combination of the grid."""
+
+    media: MediaSettings = MediaSettings()
+    features: FeatureSettings = FeatureSettings()
+    sweep: SweepSettings = SweepSettings()
+    agreement: AgreementSettings = AgreementSettings()
+    ltc: LtcSettings = LtcSettings()
+    asd: AsdSettings = AsdSettings()
+    au: AuSettings = AuSettings()
+    demo: DemoSettings = DemoSettings()
+
+    @field_validator("name")
+    @classmethod
+    def _one_folder(cls, name: str | None) -> str | None:
+        if name is not None and not re.fullmatch(r"\w([\w .,+=@'-]{0,98}\w)?", name):
+            raise ValueError("use letters, digits, spaces and . _ -, with no mark at either end")
+        return name
+
+    @field_validator(*INPUTS, "face_models", mode="before")
+    @classmethod
+    def _expand_home(cls, path: object) -> object:
+        if path == "":
+            raise ValueError("the path is empty")
+        return Path(path).expanduser() if isinstance(path, str) else path
+
+    @property
+    def inputs(self) -> dict[str, Path]:
+        """The inputs that the user gave."""
+        return {key: path for key in INPUTS if (path := getattr(self, key))}
+
+    @property
+    def is_demo(self) -> bool:
+        return not self.inputs and not self.example
+
+    def uses(self, source: str) -> bool:
+        """Whether one of `INPUTS` exists in this run, from the user or from the demo."""
+        return self.is_demo or source in self.inputs
+
+    @property
+    def run_name(self) -> str:
+        if self.name:
+            return self.name
+        paths = [path.absolute() for path in self.inputs.values()]
+        parts = [path.resolve().name if path.is_dir() else path.stem for path in paths]
+        if self.is_demo and not (self.experiment or "").startswith("demo"):
+            parts = ["demo"]
+        joined = "_".join(dict.fromkeys(filter(None, [*parts, self.experiment or self.example])))
+        return re.sub(r"[^\w.-]+", "_", joined).strip(".-") or "run"

@@ -1,0 +1,158 @@
+"""The plan of this run, and the functions that every rule is wired with."""
+
+import json
+import os
+import re
+import sys
+from contextlib import contextmanager
+from functools import reduce
+from pathlib import Path
+
+from pydantic import BaseModel
+from pydantic_core import to_jsonable_python
+from snakemake.logging import logger
+
+from facevoice.errors import InputError
+from facevoice.pipeline.branches import BRANCHES, branch_folders, why_absent
+from facevoice.pipeline.compose import compose_config, walk_schema
+from facevoice.pipeline.plan import frozen_plan, make_plan
+
+HOME = Path(workflow.snakefile).parents[1]
+
+
+@contextmanager
+def plain_errors():
+    try:
+        yield
+    except (InputError, OSError) as error:
+        print(f"facevoice: {error}", file=sys.stderr, flush=True)
+        os._exit(1)  # Snakemake would add a traceback to any exception.
+
+
+def plan_run():
+    if workflow.remote_exec:
+        return frozen_plan()
+    composed = compose_config(HOME / "config", config, workflow.config_settings.config_args or ())
+    for target in set(workflow.dag_settings.targets) & {"media", "features", *BRANCHES}:
+        if reason := why_absent(composed, target):
+            raise InputError(f"This run has no target '{target}'. {reason}")
+    return make_plan(composed)
+
+
+with plain_errors():
+    PLAN = plan_run()
+
+CONFIG = PLAN.config
+RESULTS = str(PLAN.results)
+WORK = str(PLAN.work)
+# `{variant}` is empty, except in a study, where it is `variants/<id>/`.
+VARIANT = RESULTS + "/{variant}"
+VARIANT_WORK = WORK + "/{variant}"
+LOGS = RESULTS + "/logs"
+VARIANT_LOGS = LOGS + "/{variant}"
+
+CLIPS = f"{RESULTS}/media/clips.parquet"
+SHEET = f"{RESULTS}/media/sheet.parquet"
+RATIOS = f"{RESULTS}/features/ratios"
+LANDMARKS = f"{RESULTS}/features/landmarks"
+MFCC = f"{RESULTS}/features/mfcc"
+FACE_MODELS = f"{WORK}/face_models"
+MEDIA_SHARDS = [f"{WORK}/media/{shard}.h5" for shard in PLAN.shards]
+
+ENVIRONMENT = str(HOME / "envs" / "environment.yaml")
+PYTHON = sys.executable
+STEP = (
+    "{PYTHON:q} -m facevoice.steps {params.step} {params.code} {threads} "
+    "{params.values:q} {params.files:q} 2> {log:q}"
+)
+
+
+wildcard_constraints:
+    variant="|".join(map(re.escape, PLAN.variants)) if "" not in PLAN.variants else "(?:)",
+    shard=r"\d+",
+
+
+def get_config(wildcards):
+    """The config of a job's variant, or the run's for a job that all variants share."""
+    variant = wildcards.get("variant")
+    return PLAN.variants[variant].config if variant else CONFIG
+
+
+def get_generated(source):
+    """The demo's folder for one of the three inputs. A user's own is followed by its digest."""
+    return [PLAN.source(source)] if CONFIG.is_demo else []
+
+
+def get_branches(*branches):
+    """The folders of the named branches, in every variant."""
+    return [
+        f"{RESULTS}/{variant}{folder}"
+        for variant, (_, varied) in PLAN.variants.items()
+        for folder in branch_folders(varied, *branches)
+    ]
+
+
+def step(name, **wanted):
+    """The params of a rule that runs `facevoice.steps.<name>` through STEP.
+
+    The step's `run` gets the rule's named inputs and outputs, and each keyword given here: a
+    config key, or a function of the wildcards. Values that `run` doesn't take only cause a rerun
+    when they change, as do the step's code and any file that one of its settings names.
+    """
+
+    def resolve(wildcards):
+        config = get_config(wildcards)
+        return {
+            key: want(wildcards) if callable(want) else reduce(getattr, want.split("."), config)
+            for key, want in wanted.items()
+        }
+
+    def values(wildcards):
+        return json.dumps({"values": to_jsonable_python(resolve(wildcards))})
+
+    def named_files(wildcards):
+        found = list(resolve(wildcards).values())
+        found += [v for s in found if isinstance(s, BaseModel) for _, v, _ in walk_schema(s)]
+        return [PLAN.digests.get(f"file:{path}") for path in found if isinstance(path, Path)]
+
+    def files(wildcards, input, output):
+        paths = {"inputs": dict(input.items()), "outputs": dict(output.items())}
+        return json.dumps({**paths, "work": WORK, "named_files": named_files(wildcards)})
+
+    return {
+        "step": name,
+        "code": PLAN.code[name],
+        "libraries": str(PLAN.libraries),
+        "values": values,
+        "named_files": named_files,
+        "files": files,
+    }
+
+
+def source(key):
+    """For `step`: the path of one of the three inputs as `key`, with its digest."""
+    return {key: lambda _: PLAN.source(key), f"{key}_digest": lambda _: PLAN.digests.get(key)}
+
+
+def needs(memory_mb, minutes, *, of=None, memory_per_gb=0, minutes_per_gb=0):
+    """A rule's resources. They grow with the size of the input `of`, and double on each retry."""
+
+    def grown(base, per_gb):
+        def amount(wildcards, attempt):
+            gigabytes = PLAN.megabytes.get(wildcards.get("shard") or of, 0) / 1000
+            return round((base + per_gb * gigabytes) * 2 ** (attempt - 1))
+
+        return amount
+
+    return {"mem_mb": grown(memory_mb, memory_per_gb), "runtime": grown(minutes, minutes_per_gb)}
+
+
+def start_run():
+    with plain_errors():
+        PLAN.start()
+
+
+def announce_report():
+    report = PLAN.results / "report.html"
+    if report.exists() and set(workflow.dag_settings.targets) <= {"all", "report"}:
+        print(f"Report: {report}", flush=True)
