@@ -3,9 +3,7 @@
 
 rule features:
     input:
-        RATIOS,
-        LANDMARKS,
-        MFCC,
+        get_target("features", RATIOS, LANDMARKS, MFCC),
 
 
 rule extract_features:

@@ -3,7 +3,7 @@
 
 rule media:
     input:
-        CLIPS,
+        get_target("media", CLIPS),
 
 
 rule fetch_face_models:

@@ -13,7 +13,7 @@ from pydantic_core import to_jsonable_python
 from snakemake.logging import logger
 
 from facevoice.errors import InputError
-from facevoice.pipeline.branches import BRANCHES, branch_folders, why_absent
+from facevoice.pipeline.branches import branch_folders, why_absent
 from facevoice.pipeline.compose import compose_config, walk_schema
 from facevoice.pipeline.plan import frozen_plan, make_plan
 
@@ -32,11 +32,8 @@ def plain_errors():
 def plan_run():
     if workflow.remote_exec:
         return frozen_plan()
-    composed = compose_config(HOME / "config", config, workflow.config_settings.config_args or ())
-    for target in set(workflow.dag_settings.targets) & {"media", "features", *BRANCHES}:
-        if reason := why_absent(composed, target):
-            raise InputError(f"This run has no target '{target}'. {reason}")
-    return make_plan(composed)
+    typed = workflow.config_settings.config_args or ()
+    return make_plan(compose_config(HOME / "config", config, typed))
 
 
 with plain_errors():
@@ -83,13 +80,20 @@ def get_generated(source):
     return [PLAN.source(source)] if CONFIG.is_demo else []
 
 
-def get_branches(*branches):
-    """The folders of the named branches, in every variant."""
-    return [
-        f"{RESULTS}/{variant}{folder}"
-        for variant, (_, varied) in PLAN.variants.items()
-        for folder in branch_folders(varied, *branches)
-    ]
+def get_target(stage, *paths):
+    """The input of a stage's target rule: `paths`, or the branch's folders in every variant."""
+
+    def wanted(_):
+        with plain_errors():
+            if reason := why_absent(CONFIG, stage):
+                raise InputError(f"This run has no target '{stage}'. {reason}")
+        return list(paths) or [
+            f"{RESULTS}/{variant}{folder}"
+            for variant, (_, varied) in PLAN.variants.items()
+            for folder in branch_folders(varied, stage)
+        ]
+
+    return wanted
 
 
 def step(name, **wanted):
@@ -153,6 +157,6 @@ def start_run():
 
 
 def announce_report():
-    report = PLAN.results / "report.html"
-    if report.exists() and set(workflow.dag_settings.targets) <= {"all", "report"}:
-        print(f"Report: {report}", flush=True)
+    page = PLAN.results / "report.html"
+    if page.exists() and set(workflow.dag_settings.targets) <= {"all", "report"}:
+        print(f"Report: {page}", flush=True)

@@ -17,7 +17,9 @@ def main(argv: list[str]) -> None:
     home = workflow_folder()
     shipped = "workflow/profiles/slurm"
     if not Path(shipped).exists():
-        argv = [str(home / shipped) if word in (shipped, "slurm") and before == "--profile" else word
-                for before, word in zip(["", *argv], argv, strict=False)]
+        argv = [
+            str(home / shipped) if word in (shipped, "slurm") and before == "--profile" else word
+            for before, word in zip(["", *argv], argv, strict=False)
+        ]
     snakemake = [sys.executable, "-m", "snakemake", "--snakefile", str(home / "Snakefile")]
     os.execv(sys.executable, [*snakemake, *argv])

@@ -65,7 +65,9 @@ def validated(values: Mapping[str, Any]) -> Config:
                 key = next(iter(flatten({key: value})))
                 problems[key] = f"Unknown config key '{key}'. Did you mean '{_nearest_key(key)}'?"
             else:
-                quote = " Put it in quotes." if error["type"] in ("string_type", "path_type") else ""
+                quote = (
+                    " Put it in quotes." if error["type"] in ("string_type", "path_type") else ""
+                )
                 cause = error["msg"].removeprefix("Value error, ").rstrip(".")
                 problems[key] = f"Config key '{key}' can't be {value!r}: {cause}.{quote}"
         raise InputError("\n".join(problems.values())) from None
@@ -87,12 +89,16 @@ def _check_paths(config: Config) -> None:
             continue
         if not path.exists():
             siblings = [str(other) for other in path.parent.glob("*")]
-            near = "".join(f" Did you mean '{n}'?" for n in get_close_matches(str(path), siblings, 1))
+            near = "".join(
+                f" Did you mean '{n}'?" for n in get_close_matches(str(path), siblings, 1)
+            )
             raise InputError(f"Config key '{key}': '{path}' does not exist.{near}")
         if key != "recordings" and not path.is_dir():
             raise InputError(f"Config key '{key}': '{path}' is a file. Give the folder it is in.")
     if config.example and config.inputs:
-        raise InputError(f"{config.example} makes its own data. Leave out {', '.join(config.inputs)}.")
+        raise InputError(
+            f"{config.example} makes its own data. Leave out {', '.join(config.inputs)}."
+        )
 
 
 def compose_config(folder: Path, given: Mapping[str, Any], typed: Sequence[str] = ()) -> Config:

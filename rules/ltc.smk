@@ -1,0 +1,32 @@
+"""The liquid time-constant classifier."""
+
+
+def get_face_clusters(wildcards):
+    wanted = get_config(wildcards).ltc.target == "face_cluster"
+    return [f"{RESULTS}/{wildcards.variant}sweep"] if wanted else []
+
+
+rule ltc:
+    input:
+        get_target("ltc"),
+
+
+rule train_ltc:
+    input:
+        mfcc=MFCC,
+        sheet=SHEET,
+        sweep=get_face_clusters,
+    output:
+        out=directory(VARIANT + "ltc"),
+        result=VARIANT + "ltc/result.json",
+    log:
+        VARIANT_LOGS + "train_ltc.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **needs(3000, 30, of="recordings", minutes_per_gb=5),
+    params:
+        **step("train_ltc", settings="ltc", media="media", features="features", seed="seed"),
+    shell:
+        STEP
