@@ -10,12 +10,12 @@ from facevoice.asd import sync
 from facevoice.asd.correlator import Correlator
 from facevoice.asd.faces import describe_face, squares_around, step_times
 from facevoice.asd.scorer import Scorer
+from facevoice.asd.settings import CHECKPOINT_KIND
 from facevoice.asd.sounds import FEATURES
 from facevoice.asd.sync_scorer import SyncScorer
 from facevoice.checkpoints import load_checkpoint, read_checkpoint
 from facevoice.errors import InputError
 
-KIND = "speaker_detector"
 THRESHOLD = 0.5
 """A face speaks where its score is at least this. Each checkpoint's scores are calibrated to it."""
 SHORTEST_LOOK_AHEAD = 0.2
@@ -102,13 +102,13 @@ def load_detector(
         raise InputError(f"A look-ahead of {look_ahead} s is too short. Give at least 0.2.")
     shipped = model in (None, "sync", "correlator")
     path = _SHIPPED / f"{model or 'sync'}.safetensors" if shipped else Path(str(model))
-    weights, metadata = read_checkpoint(path, KIND)
+    weights, metadata = read_checkpoint(path, CHECKPOINT_KIND)
     scorer: Scorer
     if metadata.get("model") == "correlator":
         scorer = Correlator()
     elif metadata.get("size") == "small":
         scorer = SyncScorer(weights)
     else:
-        network, _ = load_checkpoint(path, KIND, build_network)
+        network, _ = load_checkpoint(path, CHECKPOINT_KIND, build_network)
         scorer = network.to("cuda" if accelerator == "gpu" else "cpu")
     return Detector(scorer, min(look_ahead or np.inf, scorer.look_aheads[-1]), metadata)

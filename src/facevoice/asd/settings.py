@@ -1,14 +1,15 @@
 """Settings of active speaker detection."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field, field_validator
+from pydantic import Field, field_validator, model_validator
 
 from facevoice.settings import Settings
 from facevoice.training_settings import TrainingSettings
 
 ModelName = Literal["sync", "two_tower", "transfer", "correlator"]
+CHECKPOINT_KIND = "speaker_detector"
 
 
 class _Recipe(TrainingSettings):
@@ -59,10 +60,16 @@ class TwoTowerSettings(_Recipe):
 class TransferSettings(Settings):
     """VGG16 as the visual tower."""
 
-    weights: str = "timm/vgg16.tv_in1k"
+    weights: str | Path = "timm/vgg16.tv_in1k"
     """A name on the Hugging Face hub, a folder that holds `model.safetensors`, or `random`."""
     frozen_blocks: int = Field(3, ge=0, le=5)
     """How many of VGG16's five blocks, from the input, keep their weights."""
+
+    @field_validator("weights")
+    @classmethod
+    def _folder_as_path(cls, weights: str | Path) -> str | Path:
+        folder = Path(weights).expanduser()
+        return folder if weights != "random" and folder.is_dir() else str(weights)
 
 
 class AsdSettings(Settings):
@@ -71,7 +78,7 @@ class AsdSettings(Settings):
     models: tuple[ModelName, ...] = Field(("sync",), min_length=1)
     """The models to train and evaluate: `sync`, `two_tower`, `transfer`, `correlator`."""
     checkpoint: Path | None = None
-    """Evaluate this checkpoint, and train nothing."""
+    """Evaluate this checkpoint under its own model's name, and train nothing."""
     store: Path | None = None
     """A folder for the track store, which runs can share. With `null`, the run's own folder."""
     seconds_per_person: float = Field(900, gt=0)
@@ -94,3 +101,15 @@ class AsdSettings(Settings):
     @classmethod
     def _each_once(cls, models: tuple[ModelName, ...]) -> tuple[ModelName, ...]:
         return tuple(dict.fromkeys(models))
+
+    @model_validator(mode="before")
+    @classmethod
+    def _name_the_checkpoint(cls, values: Any) -> Any:
+        given = values.get("checkpoint") if isinstance(values, dict) else None
+        if not isinstance(given, str | Path):
+            return values
+        from facevoice.checkpoints import read_checkpoint
+
+        path = Path(given).expanduser()
+        _, metadata = read_checkpoint(path, CHECKPOINT_KIND)
+        return values | {"checkpoint": path, "models": [metadata.get("model")]}

@@ -9,11 +9,11 @@ import pandas as pd
 import torch
 
 from facevoice.asd.correlator import Correlator
-from facevoice.asd.detector import KIND, build_network
+from facevoice.asd.detector import build_network
 from facevoice.asd.evaluation import rank_examples
 from facevoice.asd.examples import Example, make_examples
 from facevoice.asd.scorer import Scorer
-from facevoice.asd.settings import AsdSettings, ModelName
+from facevoice.asd.settings import CHECKPOINT_KIND, AsdSettings, ModelName
 from facevoice.asd.store import TrackStore
 from facevoice.asd.sync_training import SyncBatches
 from facevoice.asd.two_tower_training import SampleBatches
@@ -79,5 +79,5 @@ def train_model(
         thresholds[look_ahead] = rank_examples(scorer, store, pick, look_ahead).best_threshold()
     metadata["thresholds"] = sorted(thresholds.items())
     metadata["parameters"] = sum(weight.numel() for weight in network.parameters())
-    save_checkpoint(path, network, KIND, metadata)
+    save_checkpoint(path, network, CHECKPOINT_KIND, metadata)
     return result

@@ -16,23 +16,30 @@ from facevoice.asd.settings import AsdSettings
 from facevoice.asd.store import TrackStore
 from facevoice.errors import TooLittleData
 from facevoice.report.asd import describe_model
-from facevoice.report.section import open_section, read_result
+from facevoice.report.section import Section, open_section, read_result
 
 
 def _write_predictions(frames: pd.DataFrame, scores: np.ndarray, path: Path) -> None:
     write_rows(frames.assign(label=LABELS[POSITIVE], score=scores), path)
 
 
-def run(*, store: list[Path], model: Path, out: Path, settings: AsdSettings, seed: int) -> None:
-    """`model` is a checkpoint, or the folder that training wrote."""
-    tracks = TrackStore(store)
+def _adopt_training(folder: Path, section: Section) -> Path:
+    """Put what training wrote beside the figures, and give the model's path."""
+    if "skipped" in (result := read_result(folder)):
+        raise TooLittleData(result["skipped"])
+    section.details |= result["details"]
+    for path in folder.glob("[!.]*"):
+        if path.name != "result.json":
+            shutil.copyfile(path, section.folder / path.name)
+    return section.folder / "model.safetensors"
+
+
+def run(
+    *, store: list[Path], trained: list[Path], out: Path, settings: AsdSettings, seed: int
+) -> None:
+    tracks = TrackStore([index.parent for index in store])
     with open_section(out) as section:
-        if model.is_dir():
-            if "skipped" in (trained := read_result(model)):
-                raise TooLittleData(trained["skipped"])
-            section.details |= trained["details"]
-            shutil.copytree(model, out, ignore=lambda *_: ["result.json"], dirs_exist_ok=True)
-            model = model / "model.safetensors"
+        model = settings.checkpoint or _adopt_training(trained[0].parent, section)
         recipe = settings.sync if settings.models[0] == "sync" else settings.two_tower
         detector = load_detector(model.absolute(), settings.look_ahead, recipe.accelerator)
         scorer, look_ahead = detector.scorer, detector.look_ahead

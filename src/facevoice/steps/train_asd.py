@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from facevoice.asd.examples import assign_parts, groups_of
-from facevoice.asd.settings import AsdSettings, ModelName
+from facevoice.asd.settings import AsdSettings
 from facevoice.asd.store import TrackStore
 from facevoice.report.section import open_section, write_json
 from facevoice.report.spreadsheet import write_csv
@@ -16,18 +16,17 @@ def run(
     store: list[Path],
     vgg: list[Path],
     out: Path,
-    model: ModelName,
     settings: AsdSettings,
     seed: int,
     scratch: Path,
 ) -> None:
-    tracks = TrackStore(store)
+    tracks = TrackStore([index.parent for index in store])
     with open_section(out) as section:
         parts = assign_parts(tracks, settings, seed)
         from facevoice.asd.training import train_model  # Slow, and not needed for a skip.
 
         fit = train_model(
-            model,
+            settings.models[0],
             tracks,
             parts,
             settings,
