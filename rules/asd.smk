@@ -1,4 +1,4 @@
-"""Active speaker detection: the track store, then training and evaluation of each model."""
+# Active speaker detection: the track store, then training and evaluation of each model.
 
 from facevoice.pipeline.file_digests import digest_of
 

@@ -9,11 +9,8 @@ from facevoice.asd.sync import RATE
 CROP_SIZE = 112
 LIP_POINTS = [*range(5, 12), *range(48, 68)]
 """The chin and the lips, as iBUG indices."""
-MIRRORED_LIPS = [
-    LIP_POINTS.index(point)
-    for point in [*range(11, 4, -1), *range(54, 47, -1), *range(59, 54, -1)]
-    + [*range(64, 59, -1), *range(67, 64, -1)]
-]
+_SIDE_TO_SIDE = [range(5, 12), range(48, 55), range(55, 60), range(60, 65), range(65, 68)]
+MIRRORED_LIPS = [LIP_POINTS.index(point) for line in _SIDE_TO_SIDE for point in reversed(line)]
 MOUTH_SHAPE = (24, 32)
 _MOUTH_PIXEL = 0.028
 """The side of a mouth pixel, in distances between the eyes' outer corners."""

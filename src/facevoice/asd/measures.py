@@ -27,7 +27,7 @@ class Estimate(NamedTuple):
 @dataclass(frozen=True)
 class Measures:
     estimates: dict[str, Estimate]
-    """`ap`, `auc`, `f1`, `accuracy`, the AP of each control, of the `correlator` and of `dubbing`."""
+    """`ap`, `auc`, `f1`, `accuracy`, and the AP of each control, `correlator` and `dubbing`."""
     rankings: dict[str, Ranking]
     chance: float
     """The share of speaking frames, which is the AP of a guess."""

@@ -21,7 +21,7 @@ TAPS = ((-1, 0, 1), (-1, 0, 1), (-3, -1, 0, 1))
 FIXED_AHEAD = 4
 """Frames of look-ahead spent before the windows: the taps, and one for resampling."""
 NEAR, FAR = 3, 7
-"""Sound up to NEAR frames off is still in step. Offsets beyond that, up to FAR, are the contrast."""
+"""Sound up to NEAR frames off is still in step. Further offsets, up to FAR, are the contrast."""
 WINDOWS = ((3, 3), (8, 8), (12, 0), (0, 12), (21, 21), (50, 21))
 """Frames back and ahead over which evidence is summed. The look-ahead cuts them short."""
 MOST_AHEAD = max(ahead for _, ahead in WINDOWS)

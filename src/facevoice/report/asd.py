@@ -162,7 +162,7 @@ def describe_model(
         )
     if groups < _FEW_GROUPS:
         section.caveats.append(
-            f"Speaker detection was tested on only {counted}, so other {unit} may give other figures."
+            f"Speaker detection was tested on only {counted}, so others may give other figures."
         )
     if settings.checkpoint:
         section.caveats.append(
