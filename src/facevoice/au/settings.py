@@ -13,8 +13,8 @@ class DatasetSettings(Settings):
 
     scale: float | None = Field(None, gt=0)
     """An AU's value at its fullest. By default 5 for DISFA and OpenFace intensities, else 1."""
-    missing: list[float] = Field(default=[9, 999])
-    """Values that mean "not coded", as an empty cell does. The defaults apply past the scale."""
+    missing: list[float] | None = None
+    """Values that mean "not coded", like an empty cell. By default 9 and 999, if past the scale."""
 
 
 class AuSettings(Settings):

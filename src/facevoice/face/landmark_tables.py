@@ -92,14 +92,14 @@ def read_landmark_rows(
     as_number = [column for column in own.values() if column not in as_text]
     frame = table.numbers([*columns, *as_number], as_text, keep_empty=keep_empty)
     points = frame[columns].to_numpy().reshape(-1, 2, 68).transpose(0, 2, 1)
-    detected = _has_extent(points)
+    detected = has_extent(points)
     if "success" in own:
         detected &= frame[own["success"]].to_numpy() != 0
     asked = {name: frame[own[name]] for name in [*numbers, *text] if name in own}
     return LandmarkRows(points, detected, pd.DataFrame(asked, frame.index), frame.attrs["cut_off"])
 
 
-def _has_extent(points: np.ndarray) -> np.ndarray:
+def has_extent(points: np.ndarray) -> np.ndarray:
     """False for rows with gaps, and for fillers such as all zeros or all -1."""
     x, y = points[..., 0], points[..., 1]
     width, height = np.ptp(x, axis=1), np.ptp(y, axis=1)

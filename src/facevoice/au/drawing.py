@@ -1,0 +1,163 @@
+"""Line drawings of the faces that a model predicts, singly, as a gallery and as animation."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import to_rgba
+from matplotlib.figure import Figure
+from PIL import Image
+
+from facevoice.au.model_file import AuModel
+from facevoice.errors import InputError
+from facevoice.face.geometry import OUTLINES
+from facevoice.report.style import RED, SKY
+
+# Common prototypes, after Ekman and Friesen.
+EXPRESSIONS = {
+    "happiness": ["AU06", "AU12"],
+    "sadness": ["AU01", "AU04", "AU15"],
+    "surprise": ["AU01", "AU02", "AU05", "AU26"],
+    "fear": ["AU01", "AU02", "AU04", "AU05", "AU07", "AU20", "AU26"],
+    "anger": ["AU04", "AU05", "AU07", "AU23"],
+    "disgust": ["AU09", "AU15", "AU17"],
+}
+# Roughly where each AU's muscle lies, as the corners of a patch on each side of the face.
+_AROUND_THE_EYES = [[17, 19, 21, 39, 29, 1], [26, 24, 22, 42, 29, 15]]
+_EYELIDS = [[36, 18, 20, 39], [45, 25, 23, 42]]
+_AROUND_THE_LIPS = [[48, 31, 35, 54, 55, 57, 59]]
+_MUSCLES = {
+    "AU01": [[27, 39, 20, 21], [27, 42, 23, 22]],
+    "AU02": [[36, 17, 18, 19, 37], [45, 26, 25, 24, 44]],
+    "AU04": [[28, 19, 20, 21], [28, 24, 23, 22]],
+    "AU05": _EYELIDS,
+    "AU06": _AROUND_THE_EYES,
+    "AU07": _EYELIDS,
+    "AU09": [[39, 49, 31], [42, 53, 35]],
+    "AU10": [[41, 40, 49], [46, 47, 53]],
+    "AU11": [[1, 36, 49], [15, 45, 53]],
+    "AU12": [[48, 1, 2], [54, 15, 14]],
+    "AU14": [[48, 3, 4], [54, 13, 12]],
+    "AU15": [[48, 6, 7], [54, 10, 9]],
+    "AU17": [[58, 7, 8, 9, 56]],
+    "AU20": [[48, 4, 5], [54, 12, 11]],
+    "AU23": _AROUND_THE_LIPS,
+    "AU24": _AROUND_THE_LIPS,
+    "AU25": [[57, 59, 6, 7], [57, 55, 10, 9]],
+    "AU26": [[2, 3, 4, 5, 6], [14, 13, 12, 11, 10]],
+    "AU28": _AROUND_THE_LIPS,
+    "AU43": _EYELIDS,
+    "AU45": _EYELIDS,
+}
+_EYES_AND_MOUTH = [range(36, 42), range(42, 48), range(48, 60)]
+# A face is drawn in a cell of this size, in units of the neutral face's larger side.
+_CELL = np.array([1.3, 1.55])
+_SHORTEST_ARROW = 0.012
+_LONGEST_GIF = 1500
+
+
+def draw_faces(
+    axes: Axes,
+    model: AuModel,
+    aus: np.ndarray,
+    *,
+    columns: int = 1,
+    line_width: float = 1.0,
+    arrows: bool = True,
+    muscles: bool = True,
+) -> np.ndarray:
+    """Draw a face for each row of AUs, in a grid, and return the centres of the cells.
+
+    With `arrows`, each lies over the neutral face in grey. Muscles are shaded on a fixed scale.
+    """
+    neutral = model.neutral.reshape(2, 68).T
+    middle, size = (neutral.min(axis=0) + neutral.max(axis=0)) / 2, np.ptp(neutral, axis=0).max()
+    row, column = np.divmod(np.arange(len(aus)), columns)
+    centres = (np.stack([column, row], axis=1) + 0.5) * _CELL
+    at_rest = (neutral - middle) / size + centres[:, None]
+    faces = (model.predict(aus).reshape(-1, 2, 68).mT - middle) / size + centres[:, None]
+    if muscles:
+        _shade_muscles(axes, faces, [dict(zip(model.names, row, strict=True)) for row in aus])
+    for drawn, colour in [(at_rest, "#c4c4c4"), (faces, "#222222")][not arrows :]:
+        lines = [face[outline] for face in drawn for outline in OUTLINES]
+        axes.add_collection(LineCollection(lines, colors=colour, linewidths=line_width), False)
+    pupils = faces[:, 36:48].reshape(-1, 6, 2).mean(axis=1)
+    axes.plot(*pupils.T, "o", color="#222222", markersize=2.2 * line_width)
+    moves = faces - at_rest
+    if arrows and (far := np.linalg.norm(moves, axis=2) > _SHORTEST_ARROW).any():
+        to_scale = {"angles": "xy", "scale_units": "xy", "scale": 1, "units": "xy", "width": 0.008}
+        axes.quiver(*at_rest[far].T, *moves[far].T, color=RED, zorder=3, **to_scale)
+    axes.set(xlim=(0, columns * _CELL[0]), ylim=((row[-1] + 1) * _CELL[1], 0))
+    axes.set_axis_off()
+    return centres
+
+
+def _shade_muscles(axes: Axes, faces: np.ndarray, levels: Sequence[Mapping[str, float]]) -> None:
+    patches, colours = [], []
+    for face, level in zip(faces, levels, strict=True):
+        for au in level:
+            for corners in _MUSCLES.get(au, []) if level[au] > 0 else []:
+                patches.append(face[corners])
+                colours.append(to_rgba(SKY, 0.45 * level[au]))
+    patches += [face[points] for face in faces for points in _EYES_AND_MOUTH]
+    colours += [to_rgba("white")] * (len(patches) - len(colours))
+    axes.add_collection(PolyCollection(patches, facecolors=colours, linewidths=0), False)
+
+
+def _canvas(columns: int, rows: int, inches_a_unit: float) -> tuple[Figure, Axes]:
+    figure = Figure(figsize=tuple(_CELL * (columns, rows) * inches_a_unit), dpi=100)
+    return figure, figure.add_axes((0, 0, 1, 1))
+
+
+def gallery(model: AuModel, faces: Mapping[str, np.ndarray], columns: int) -> Figure:
+    """A titled face for each AU vector."""
+    figure, axes = _canvas(columns, -(-len(faces) // columns), 6.4 / columns / _CELL[0])
+    aus = np.array(list(faces.values()))
+    centres = draw_faces(axes, model, aus, columns=columns, line_width=3.5 / columns)
+    for title, (x, y) in zip(faces, centres, strict=True):
+        axes.text(x, y - _CELL[1] / 2 + 0.03, title, ha="center", va="top", fontsize=7.5)
+    return figure
+
+
+def portrait(model: AuModel, aus: np.ndarray, **style: bool) -> Figure:
+    """One face, 520 by 620 pixels."""
+    figure, axes = _canvas(1, 1, 4)
+    draw_faces(axes, model, aus[None], line_width=2.5, columns=1, **style)
+    return figure
+
+
+def _frames(model: AuModel, rows: np.ndarray, **style: bool) -> Iterator[np.ndarray]:
+    figure, axes = _canvas(1, 1, 4)
+    canvas = FigureCanvasAgg(figure)
+    for aus in rows:
+        for artist in [*axes.collections, *axes.lines]:
+            artist.remove()
+        draw_faces(axes, model, aus[None], line_width=2.5, columns=1, **style)
+        canvas.draw()
+        yield np.asarray(Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB"))
+
+
+def animate(model: AuModel, rows: np.ndarray, path: Path, rate: float, **style: bool) -> None:
+    """Write a frame for each row of AUs, as GIF or MP4 by the file's suffix."""
+    frames = _frames(model, rows, **style)
+    first = next(frames)
+    if path.suffix.lower() == ".gif":
+        if len(rows) > _LONGEST_GIF:
+            raise InputError(f"{len(rows)} frames are too many for a GIF. Write an .mp4 instead.")
+        images = (
+            Image.fromarray(frame).quantize(64, Image.Quantize.FASTOCTREE)
+            for frame in chain([first], frames)
+        )
+        # A GIF counts in hundredths of a second; rounding the running time keeps the pace.
+        durations = np.diff((np.arange(len(rows) + 1) * 100 / rate).round() * 10).tolist()
+        next(images).save(path, save_all=True, append_images=images, duration=durations, loop=0)
+        return
+    from facevoice.media.encode import VideoWriter
+
+    with VideoWriter(path, first.shape[1], first.shape[0], rate=rate, sample_rate=None) as video:
+        for index, frame in enumerate(chain([first], frames)):
+            video.add_frame(frame, index / rate)

@@ -1,0 +1,132 @@
+"""Stands in for AUs that were not coded, so that the coded ones don't take their effect.
+
+An uncoded AU is replaced by its expectation given the row's coded AUs, which leaves a linear fit
+consistent. How AUs go together differs between data sets, though. So for an AU that a whole data
+set lacks, that relation is read from the data set's own faces: whatever its coded AUs do there
+that looks like the uncoded AU's known effect is put down to the two occurring together.
+
+Everything here works on centred values. A *coding* is the set of AUs that a data set codes.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse.linalg import LinearOperator, cg
+
+from facevoice.au.pls import Moments
+
+# Correlations taken pair by pair need not fit together; this floor makes them a valid matrix.
+_SMALLEST_EIGENVALUE = 0.02
+# The pull towards the other data sets' relation, in rows. It decides where the faces can't.
+_PRIOR_ROWS = 100
+_MOST_ROUNDS = 500
+
+
+@dataclass(frozen=True)
+class Imputer:
+    codings: np.ndarray
+    """(codings, AUs): True where coded."""
+    covariance: np.ndarray
+    completions: list[np.ndarray]
+    """For each coding, the (coded AUs, all AUs) matrix that completes a row."""
+
+    @classmethod
+    def learn(
+        cls, x: np.ndarray, y: np.ndarray, coding: np.ndarray, codings: np.ndarray
+    ) -> "Imputer":
+        """From training rows: `x` with NaN where uncoded, and each row's place in `codings`."""
+        covariance = _pairwise_covariance(x)
+        completions = []
+        for coded in codings:
+            completion = np.eye(len(coded))[coded]
+            completion[:, ~coded] = np.linalg.solve(
+                covariance[np.ix_(coded, coded)], covariance[np.ix_(coded, ~coded)]
+            )
+            completions.append(completion)
+        present = np.flatnonzero(np.bincount(coding) > 1)
+        if len(present) > 1:
+            moments = []
+            for index in present:
+                rows = np.flatnonzero(coding == index)
+                moments.append(Moments.of(_fill_gaps(x[rows], codings[index], covariance), y, rows))
+            _adapt([completions[index] for index in present], codings[present], moments)
+        return cls(codings, covariance, completions)
+
+    def fill(self, x: np.ndarray, coding: np.ndarray) -> np.ndarray:
+        """Complete rows from their coded AUs alone, without a look at their faces."""
+        filled = np.empty_like(x)
+        for index, (coded, completion) in enumerate(
+            zip(self.codings, self.completions, strict=True)
+        ):
+            rows = coding == index
+            filled[rows] = _fill_gaps(x[rows], coded, self.covariance) @ completion
+        return filled
+
+
+def _pairwise_covariance(x: np.ndarray) -> np.ndarray:
+    """Each pair from the rows that code both. An AU that never varies goes with no other."""
+    known = (~np.isnan(x)).astype(float)
+    values = np.nan_to_num(x)
+    counts = np.maximum(known.T @ known, 1)
+    means = values.T @ known / counts
+    covariance = values.T @ values / counts - means * means.T
+    varies = covariance.diagonal() > 1e-12
+    spread = np.sqrt(np.where(varies, covariance.diagonal(), 1))
+    correlation = covariance / np.outer(spread, spread)
+    strengths, axes = np.linalg.eigh(correlation[np.ix_(varies, varies)])
+    valid = np.eye(len(varies))
+    valid[np.ix_(varies, varies)] = axes * np.maximum(strengths, _SMALLEST_EIGENVALUE) @ axes.T
+    return valid * np.outer(spread, spread)
+
+
+def _fill_gaps(x: np.ndarray, coded: np.ndarray, covariance: np.ndarray) -> np.ndarray:
+    """The coded columns, with each stray gap at its expectation given the rest of its row."""
+    x = x[:, coded]
+    with_gaps = np.isnan(x).any(axis=1)
+    if not with_gaps.any():
+        return x
+    precision = np.linalg.inv(covariance[np.ix_(coded, coded)])
+    gaps = np.flatnonzero(np.isnan(x[with_gaps]))
+    rows = np.nan_to_num(x[with_gaps])
+
+    def pull(values: np.ndarray) -> np.ndarray:
+        spread_out = np.zeros(rows.shape)
+        spread_out.put(gaps, values)
+        return (spread_out @ precision).take(gaps)
+
+    # All rows' small systems are solved as one, however many patterns of gaps there are.
+    system = LinearOperator((len(gaps), len(gaps)), pull, dtype=float)
+    rows.put(gaps, cg(system, -(rows @ precision).take(gaps), rtol=1e-4, maxiter=100)[0])
+    x[with_gaps] = rows
+    return x
+
+
+def _adapt(completions: list[np.ndarray], codings: np.ndarray, moments: list[Moments]) -> None:
+    """Correct each completion in place, in turns with an estimate of every AU's effect."""
+    priors = [completion.copy() for completion in completions]
+    marginals = [np.linalg.pinv(part.xx, 1e-10, hermitian=True) @ part.xy for part in moments]
+    size = codings.shape[1]
+    xy = np.zeros((size, len(moments[0].yy)))
+    for coded, part in zip(codings, moments, strict=True):
+        xy[coded] += part.xy
+    for _ in range(_MOST_ROUNDS):
+        # Each AU's equation comes from the rows that code it, so no other rows can bend its effect.
+        xx = np.zeros((size, size))
+        for coded, part, completion in zip(codings, moments, completions, strict=True):
+            xx[coded] += part.xx @ completion
+        effects = np.linalg.solve(xx + (1e-9 * xx.trace() + 1e-12) * np.eye(size), xy)
+        change = 0.0
+        for coded, part, marginal, prior, completion in zip(
+            codings, moments, marginals, priors, completions, strict=True
+        ):
+            noise = (part.yy - (marginal * part.xy).sum(axis=0)).mean() / part.rows
+            hidden = effects[~coded]
+            damping = (max(noise, 0) * _PRIOR_ROWS / part.rows + 1e-12) * np.eye(len(hidden))
+            unexplained = marginal - prior @ effects
+            shift = np.linalg.solve(hidden @ hidden.T + damping, hidden @ unexplained.T).T
+            # A coded AU that never varies in these rows says nothing about the others.
+            slopes = prior[:, ~coded] + shift * (part.xx.diagonal() > 0)[:, None]
+            change = max(change, np.abs(slopes - completion[:, ~coded]).max(initial=0))
+            completion[:, ~coded] = slopes
+        if change < 1e-4:
+            return
