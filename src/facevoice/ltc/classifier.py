@@ -111,14 +111,11 @@ class LTCClassifier(SequenceClassifier):
 
 
 class _Gru(nn.Module):
-    def __init__(self, input_size: int, hidden_size: int, timed: bool) -> None:
+    def __init__(self, input_size: int, hidden_size: int) -> None:
         super().__init__()
-        self.timed = timed
-        self.gru = nn.GRU(input_size + timed, hidden_size, batch_first=True)
+        self.gru = nn.GRU(input_size, hidden_size, batch_first=True)
 
     def forward(self, x: Tensor, delta_t: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
-        if self.timed:
-            x = torch.cat([x, delta_t[..., None]], dim=2)
         valid = within(lengths, x.shape[1])[..., None]
         # Running on through the padding is faster in torch than packing the sequences.
         states, _ = self.gru(x.where(valid, 0))
@@ -127,7 +124,7 @@ class _Gru(nn.Module):
 
 
 class GRUClassifier(SequenceClassifier):
-    """The baseline. It has no notion of time, so if `timed` it gets `delta_t` as one more input."""
+    """The baseline. It ignores `delta_t`: to tell it of uneven intervals, make them an input."""
 
     def __init__(
         self,
@@ -135,9 +132,8 @@ class GRUClassifier(SequenceClassifier):
         num_classes: int,
         hidden_size: int = 128,
         *,
-        timed: bool = False,
         readout: Readout = "last",
         dropout: float = 0.0,
     ) -> None:
-        encoder = _Gru(input_size, hidden_size, timed)
+        encoder = _Gru(input_size, hidden_size)
         super().__init__(encoder, input_size, hidden_size, num_classes, readout, dropout)

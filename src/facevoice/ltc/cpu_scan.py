@@ -1,4 +1,4 @@
-"""The compiled CPU loops as a torch function, with the sequences dealt out among torch's threads."""
+"""The compiled CPU loops as a torch function, with the sequences dealt out among threads."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor

@@ -21,8 +21,6 @@ class Architecture(Settings):
     unfolds: int = Field(ge=1, le=64)
     bounded: bool
     readout: Readout
-    timed: bool = False
-    """Whether the intervals vary, so that the network gets them as one more input."""
 
 
 class Network(nn.Module):
@@ -39,7 +37,7 @@ class Network(nn.Module):
         )
         self.classifier: SequenceClassifier
         if architecture.model == "gru":
-            self.classifier = GRUClassifier(**shared, timed=architecture.timed, dropout=dropout)
+            self.classifier = GRUClassifier(**shared, dropout=dropout)
         else:
             cell = architecture.model_dump(include={"unfolds", "bounded"})
             self.classifier = LTCClassifier(**shared, **cell, tau_init=tau_init, dropout=dropout)
@@ -62,11 +60,7 @@ class Network(nn.Module):
         return np.empty(0, np.float32)
 
 
-def new_network(
-    model: ModelName, settings: LtcSettings, inputs: int, classes: int, timed: bool = False
-) -> Network:
+def new_network(model: ModelName, settings: LtcSettings, inputs: int, classes: int) -> Network:
     chosen = settings.model_dump(include={"hidden_size", "unfolds", "bounded", "readout"})
-    architecture = Architecture(
-        model=model, input_size=inputs, num_classes=classes, timed=timed, **chosen
-    )
+    architecture = Architecture(model=model, input_size=inputs, num_classes=classes, **chosen)
     return Network(architecture, settings.tau_init, settings.dropout)

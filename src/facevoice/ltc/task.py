@@ -64,12 +64,11 @@ def train_network(
     *,
     seed: int,
     scratch: Path | None = None,
-    timed: bool = False,
 ) -> tuple[Network, Fit]:
     """A network at its best epoch. Inputs are scaled by the training sequences alone."""
     mean, scale = mean_and_scale(task.sequences, task.train)
     torch.manual_seed(seed)
-    network = new_network(model, task.settings, len(mean), classes, timed)
+    network = new_network(model, task.settings, len(mean), classes)
     network.mean.copy_(torch.from_numpy(mean))
     network.scale.copy_(torch.from_numpy(scale))
     return network, fit(network, task, task.settings, seed=seed, scratch=scratch)

@@ -66,8 +66,9 @@ def run(
             VoiceModel(each.networks, classes, listening).save(out / f"{each.model}.safetensors")
         predictions = pd.concat(predictions_table(each, classes) for each in evaluations)
         write_csv(predictions, out / "predictions.csv")
-        seconds = {each.model: [fit.seconds for fit in each.fits] for each in evaluations}
-        write_json({"training_seconds": seconds}, out / "timings.json")
+        seconds = {each.model: sum(fit.seconds for fit in each.fits) for each in evaluations}
+        timings = {"training_seconds": seconds[settings.models[0]], "models": seconds}
+        write_json(timings, out / "timings.json")
         both_sides = people_on_both_sides(clips, splits[0])
         design = Design(classes, uses_sheet_split(clips, settings), both_sides, left_out)
         describe(section, evaluations, settings, design)
