@@ -1,0 +1,180 @@
+"""The summary, the comparison of a study's variants, and the page."""
+
+from facevoice.pipeline.branches import BRANCHES
+
+IS_STUDY = "" not in PLAN.variants
+CLEANING = ["cleaning"] if CONFIG.uses("recordings") else []
+PROVENANCE = f"{RESULTS}/provenance.json"
+
+
+def get_summary_names(wildcards):
+    return [*CLEANING, *branch_folders(get_config(wildcards))]
+
+
+def get_page_names(wildcards):
+    return [*get_summary_names(wildcards), *["planted"] * CONFIG.is_demo]
+
+
+def get_folders(get_names):
+    def folders(wildcards):
+        return [
+            f"{RESULTS}/{'' if name in CLEANING else wildcards.variant}{name}"
+            for name in get_names(wildcards)
+        ]
+
+    return folders
+
+
+def get_variants(_):
+    return [
+        {"changes": changes, "seed": varied.seed, "branches": branch_folders(varied)}
+        for changes, varied in PLAN.variants.values()
+    ]
+
+
+rule report:
+    input:
+        f"{RESULTS}/report.html",
+
+
+rule record_provenance:
+    output:
+        resolved=f"{RESULTS}/config.yaml",
+        provenance=PROVENANCE,
+    log:
+        f"{LOGS}/record_provenance.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **needs(300, 5),
+    params:
+        **step(
+            "record_provenance",
+            config=lambda _: CONFIG,
+            digests=lambda _: PLAN.digests,
+            code=lambda _: PLAN.code,
+        ),
+    shell:
+        STEP
+
+
+rule describe_cleaning:
+    input:
+        clips=CLIPS,
+    output:
+        out=directory(f"{RESULTS}/cleaning"),
+        dropped=f"{RESULTS}/dropped.csv",
+    log:
+        f"{LOGS}/describe_cleaning.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **needs(1000, 5),
+    params:
+        **step("describe_cleaning", media="media", features="features"),
+    shell:
+        STEP
+
+
+rule write_summary:
+    input:
+        sections=get_folders(get_summary_names),
+    output:
+        summary=VARIANT + "summary.json",
+    log:
+        VARIANT_LOGS + "write_summary.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **needs(300, 5),
+    params:
+        **step(
+            "write_summary",
+            names=get_summary_names,
+            absent=lambda _: {key: why_absent(CONFIG, key) or "" for key in ("clips", *BRANCHES)},
+        ),
+    shell:
+        STEP
+
+
+rule compare_planted:
+    input:
+        truth=f"{RESULTS}/corpus/truth.json",
+        clips=CLIPS,
+        sweep=VARIANT + "sweep",
+        summary=VARIANT + "summary.json",
+    output:
+        out=directory(VARIANT + "planted"),
+    log:
+        VARIANT_LOGS + "compare_planted.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **needs(1000, 5),
+    params:
+        **step("compare_planted"),
+    shell:
+        STEP
+
+
+rule write_report:
+    input:
+        sections=get_folders(get_page_names),
+        summary=VARIANT + "summary.json",
+        provenance=PROVENANCE,
+    output:
+        page=report(VARIANT + "report.html", category="Reports"),
+    log:
+        VARIANT_LOGS + "write_report.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **needs(1000, 5),
+    params:
+        **step("write_report", names=get_page_names),
+    shell:
+        STEP
+
+
+if IS_STUDY:
+
+    rule compare_variants:
+        input:
+            summaries=expand(VARIANT + "summary.json", variant=PLAN.variants),
+        output:
+            out=directory(f"{RESULTS}/study"),
+            summary=f"{RESULTS}/summary.json",
+        log:
+            f"{LOGS}/compare_variants.log",
+        localrule: True
+        conda:
+            ENVIRONMENT
+        threads: 1
+        resources:
+            **needs(1000, 10),
+        params:
+            **step("compare_variants", variants=get_variants),
+        shell:
+            STEP
+
+    use rule write_report as write_study_report with:
+        input:
+            sections=[f"{RESULTS}/{name}" for name in ["study", *CLEANING]],
+            pages=expand(VARIANT + "report.html", variant=PLAN.variants),
+            provenance=PROVENANCE,
+        output:
+            page=report(f"{RESULTS}/report.html", category="Reports"),
+        log:
+            f"{LOGS}/write_report.log",
+        params:
+            **step("write_report", names=lambda _: ["study", *CLEANING]),

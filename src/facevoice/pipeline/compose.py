@@ -3,6 +3,8 @@
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from difflib import get_close_matches
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
@@ -30,13 +32,17 @@ def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
 def merged(values: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
     """`values` with `changes`, whose keys may be nested or dotted."""
     result = dict(values)
-    for key, value in changes.items():
-        group, _, rest = str(key).partition(".")
-        change, before = {rest: value} if rest else value, result.get(group)
-        if isinstance(change, Mapping):
-            change = merged(before if isinstance(before, Mapping) else {}, change)
-        result[group] = change
+    for key, change in changes.items():
+        for part in reversed(str(key).split(".")):
+            change = {part: change}
+        result = _overlaid(result, change)
     return result
+
+
+def _overlaid(values: Any, changes: Any) -> Any:
+    if not (isinstance(values, Mapping) and isinstance(changes, Mapping)):
+        return changes
+    return {**values, **{key: _overlaid(values.get(key), new) for key, new in changes.items()}}
 
 
 def walk_schema(model: BaseModel, prefix: str = "") -> Iterator[tuple[str, Any, str | None]]:
@@ -112,7 +118,6 @@ def compose_config(folder: Path, given: Mapping[str, Any], typed: Sequence[str] 
             changes[key] = text
     words = _hydra_overrides(changes.pop("set", None))
     for key, _, text in (word.partition("=") for word in words):
-        changes.pop(key, None)
         if key in _TEXT_KEYS:
             changes[key] = text
     overrides = [f"++{word.lstrip('+')}" for word in words if word.split("=")[0] not in _TEXT_KEYS]
@@ -134,8 +139,8 @@ def compose_config(folder: Path, given: Mapping[str, Any], typed: Sequence[str] 
     except (HydraException, OmegaConfBaseException) as error:
         cause = str(error).split("\nSee ")[0]
         raise InputError(f"The config can't be composed: {cause}. Check 'set'.") from None
-    set_keys = {word.split("=")[0].lstrip("+") for word in overrides}
-    changes = {key: value for key, value in flatten(changes).items() if key not in set_keys}
-    config = validated(merged(merged({}, values), changes))
+    set_keys = [word.split("=")[0].lstrip("+") for word in overrides]
+    last = {key: reduce(getitem, key.split("."), values) for key in set_keys}
+    config = validated(merged(merged(values, changes), last))
     _check_paths(config)
     return config

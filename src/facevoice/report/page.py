@@ -1,0 +1,76 @@
+"""The one self-contained page."""
+
+from base64 import b64encode
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from facevoice.report.section import read_result
+
+TITLES = {
+    "study": "Comparison of the variants",
+    "cleaning": "Cleaning",
+    "sweep": "Clusters of faces and of voices",
+    "agreement": "Face-voice agreement",
+    "ltc": "Liquid time-constant classifier",
+    "asd": "Active speaker detection",
+    "au": "Action units to landmarks",
+    "planted": "Planted against recovered",
+}
+_SINGH = (
+    "Rahul Singh and Rita Singh. AudioFacialMatrix: Dataset for Voice and Face AI. Carnegie "
+    "Mellon University, Language Technologies Institute."
+)
+_REFERENCES = {
+    "cleaning": [_SINGH, "MediaPipe (Google, Apache-2.0) and Silero VAD (MIT)."],
+    "sweep": [_SINGH],
+    "ltc": [
+        "Ramin Hasani, Mathias Lechner, Alexander Amini, Daniela Rus and Radu Grosu (2021). "
+        "Liquid Time-constant Networks. AAAI 35(9), 7657-7666."
+    ],
+    "asd": [
+        "Roth et al. AVA Active Speaker.",
+        "CVMC (UTD Computer Vision Lab, 2024). github.com/Fangedan/CVMC.",
+    ],
+    "au": [
+        "Cheong et al. (2023). Py-Feat: Python Facial Expression Analysis Toolbox. Affective "
+        "Science 4, 781-796.",
+        "Eshin Jolly. Training an AU visualization model. In py-feat's documentation.",
+    ],
+}
+
+
+def _cell(value: object) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int | float):
+        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
+    return "" if value is None else str(value)
+
+
+def _part(name: str, folder: Path) -> dict[str, Any]:
+    branch, _, model = name.partition("/")
+    result = read_result(folder)
+    part = {"id": name.replace("/", "-"), "title": TITLES[branch] + (f": {model}" * bool(model))}
+    if "skipped" in result:
+        return part | {"skipped": result["skipped"]}
+    for figure in result["report"]["figures"]:
+        figure["png"] = b64encode((folder / f"{figure['name']}.png").read_bytes()).decode()
+    return part | result["report"] | {"folder": name, "references": _REFERENCES.get(branch, [])}
+
+
+def render_page(sections: Mapping[str, Path], provenance: Mapping[str, Any]) -> str:
+    """The report on the given folders, each under its branch's name (`ltc`, `asd/sync`)."""
+    templates = Environment(
+        loader=FileSystemLoader(Path(__file__).parent / "templates"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.filters["cell"] = _cell
+    parts = [_part(name, folder) for name, folder in sections.items()]
+    done = [part for part in parts if "skipped" not in part]
+    return templates.get_template("page.html").render(parts=parts, done=done, **provenance)

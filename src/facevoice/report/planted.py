@@ -1,0 +1,57 @@
+"""The demo's planted truth beside what the pipeline recovered."""
+
+from typing import Any
+
+import pandas as pd
+from sklearn.metrics import adjusted_rand_score
+
+from facevoice.report.section import Section
+
+
+def _recovered(figures: dict[str, Any], wording: str) -> str:
+    return "skipped" if "skipped" in figures else wording.format(**figures)
+
+
+def _groups(planted: dict[str, int], people: pd.DataFrame | None, column: str) -> str:
+    if people is None or people[column].isna().all():
+        return "skipped"
+    found = people.dropna(subset=column)
+    match = adjusted_rand_score(found["person"].map(planted), found[column].astype(int))
+    return f"{found[column].nunique()} clusters, ARI {match:.2f} with the planted groups"
+
+
+def describe_planted(
+    section: Section,
+    truth: dict[str, Any],
+    clips: pd.DataFrame,
+    people: pd.DataFrame | None,
+    summary: dict[str, Any],
+) -> None:
+    faces, voices, bad = truth["groups"], truth["voice_groups"], set(truth["bad_files"])
+    dropped, linked = set(clips.loc[~clips["kept"], "file"]), faces == voices
+    rows = [
+        (
+            f"{len(bad)} files that can't be used",
+            f"{len(bad & dropped)} of them dropped, and {len(dropped - bad)} others",
+        ),
+        (f"{len(set(faces.values()))} groups of faces", _groups(faces, people, "face_cluster")),
+        (f"{len(set(voices.values()))} groups of voices", _groups(voices, people, "voice_cluster")),
+        (
+            "Faces and voices share their groups" if linked else "Voices are unrelated to faces",
+            _recovered(summary["agreement"], "ARI {ari:.2f}, p = {p_value:.3g}"),
+        ),
+        (
+            f"A voice {'gives away' if linked else 'says nothing of'} its face's group",
+            _recovered(summary["ltc"], "accuracy {accuracy:.2f}, chance {chance:.2f}"),
+        ),
+        *(
+            (
+                f"Who speaks in each scene ({model})",
+                _recovered(figures, "average precision {ap:.2f}, chance {chance:.2f}"),
+            )
+            for model, figures in summary["asd"].items()
+        ),
+        ("Each action unit's deformation", _recovered(summary["au"], "test R² {r2_test:.2f}")),
+    ]
+    table = pd.DataFrame(rows, columns=["Planted", "Recovered"])
+    section.add_table("planted", table, "What the generator planted, and what came out.")

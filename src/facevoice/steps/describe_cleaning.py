@@ -1,0 +1,21 @@
+"""Report what cleaning kept, and list what it did not."""
+
+from pathlib import Path
+
+from facevoice.feature_tables import open_table
+from facevoice.media.settings import MediaSettings
+from facevoice.report.cleaning import describe_cleaning
+from facevoice.report.section import open_section, read_result
+from facevoice.report.spreadsheet import write_csv
+from facevoice.voice.settings import FeatureSettings
+
+
+def run(
+    *, clips: Path, out: Path, dropped: Path, media: MediaSettings, features: FeatureSettings
+) -> None:
+    rows = open_table(clips).read().to_pandas()
+    columns = ["clip", "person", "kept", "has_face", "has_speech", "reason"]
+    write_csv(rows.loc[rows["reason"].notna(), columns].rename(columns={"clip": "file"}), dropped)
+    with open_section(out) as section:
+        section.summary = read_result(clips.parent)
+        describe_cleaning(section, rows, media, features)
