@@ -80,8 +80,24 @@ class Square(NamedTuple):
         return (points - size / 2) @ turn + np.array([self.x, self.y], np.float32)
 
 
+def look_of(rgb: np.ndarray, square: Square, size: int = 24) -> np.ndarray:
+    """A tiny grey picture less its mean, flat: enough to tell that a face has changed."""
+    grey = _grey(rgb, square, size)
+    return grey - grey.mean()
+
+
+def likeness(looks: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """The correlation of one or many looks with one or many others."""
+    lengths = np.multiply.outer(np.linalg.norm(looks, axis=-1), np.linalg.norm(others, axis=-1))
+    return looks @ others.T / np.maximum(lengths, 1e-9)
+
+
+def _grey(rgb: np.ndarray, square: Square, size: int) -> np.ndarray:
+    colour = np.empty((size, size, 3), np.float32)
+    square.sample(rgb, colour, offset=0.5)
+    return colour.reshape(-1, 3) @ _LUMA
+
+
 def grey_crop(rgb: np.ndarray, box: np.ndarray, size: int = GREY_SIZE) -> np.ndarray:
     """The square on a box's longer side, as (size, size) uint8."""
-    colour = np.empty((size, size, 3), np.float32)
-    Square.around(np.asarray(box), 1).sample(rgb, colour, offset=0.5)
-    return (colour.reshape(-1, 3) @ _LUMA).astype(np.uint8).reshape(size, size)
+    return _grey(rgb, Square.around(np.asarray(box), 1), size).astype(np.uint8).reshape(size, size)

@@ -58,8 +58,8 @@ def _read_table(path: Path) -> LandmarkFile:
         raise InputError(f"{path}: no columns x_0..x_67 and y_0..y_67")
     rows = landmark_tables.read_landmark_rows(table, ["timestamp", "frame"], ["input"])
     frames = np.arange(len(rows.points))
-    if "frame" in rows.other:
-        keys = [name for name in ("input", "frame") if name in rows.other]
+    if "frame" in rows.other:  # Some programs leave it at 0 and count only the time.
+        keys = list(rows.other.columns)
         frames = rows.other.groupby(keys, sort=False, dropna=False).ngroup().to_numpy()
     times = np.full(frames.max(initial=-1) + 1, np.nan)
     if "timestamp" in rows.other:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facevoice.face.crops import Square
+from facevoice.face.crops import Square, look_of
 from facevoice.face.detector import Detection
 from facevoice.face.geometry import OUTER_EYE_CORNERS
 from facevoice.face.models import MESH
@@ -23,6 +23,7 @@ IBUG_VERTICES = np.array([
 ])
 # fmt: on
 _MARGIN = 1.5
+_FAINTEST = 5.0  # The deviation of a face's grey levels, out of 255.
 
 
 class Mesh(NamedTuple):
@@ -30,6 +31,7 @@ class Mesh(NamedTuple):
     """(x1, y1, x2, y2) in pixels, around the whole mesh, forehead included."""
     landmarks: np.ndarray
     """(68, 2) in pixels."""
+    look: np.ndarray
 
     def next_crop(self) -> Square:
         """Where to look for this face in the next frame."""
@@ -47,7 +49,14 @@ class FaceMesh:
             return None
         points = crop.to_frame(values.reshape(-1, 3)[:, :2], INPUT_SIZE)
         x, y = points.T
-        return Mesh(np.array([x.min(), y.min(), x.max(), y.max()]), points[IBUG_VERTICES])
+        box = np.array([x.min(), y.min(), x.max(), y.max()])
+        look = look_of(rgb, Square.around(box, 0.9))
+        # The model also sees faces in the grey ghosts that a lost key frame leaves.
+        return (
+            Mesh(box, points[IBUG_VERTICES], look)
+            if look @ look > _FAINTEST**2 * len(look)
+            else None
+        )
 
     def from_detection(self, rgb: np.ndarray, detection: Detection) -> Mesh | None:
         """Fit twice, so that the points don't depend on how the detector framed the face."""

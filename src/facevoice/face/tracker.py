@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from facevoice.face.crops import likeness
 from facevoice.face.detector import FaceDetector
 from facevoice.face.geometry import overlap
 from facevoice.face.mesh import FaceMesh, Mesh
@@ -15,6 +16,7 @@ from facevoice.face.mesh import FaceMesh, Mesh
 _SEARCH_EVERY_S, _URGENT_SEARCH_EVERY_S = 1.0, 0.1
 _LONGEST_OCCLUSION_S = 1.0
 _SAME_PLACE = 0.3
+_SAME_LOOK = 0.8  # Within a shot of GRID, over 0.9; across cuts to someone else, about 0.5.
 _CUT = 12.0  # Median change in grey level between frames; a moving subject leaves most as it was.
 
 
@@ -57,7 +59,7 @@ class FaceTracker:
         visible: list[_Track] = []
         for track in [t for t in self._tracks if t.seen == self._time]:
             mesh = self._mesh(rgb, track.mesh.next_crop())
-            if mesh and not _in_same_place(mesh.box, visible, 0.5):
+            if mesh and _looks_like(mesh, track) and not _in_same_place(mesh.box, visible, 0.5):
                 track.mesh, track.seen = mesh, time
                 visible.append(track)
             else:
@@ -67,7 +69,10 @@ class FaceTracker:
         if time - self._searched >= (_SEARCH_EVERY_S if settled else _URGENT_SEARCH_EVERY_S):
             self._search(rgb, time, visible)
         self._time = time
-        return [Face(t.number, *t.mesh) for t in sorted(visible, key=lambda t: t.number)]
+        return [
+            Face(t.number, t.mesh.box, t.mesh.landmarks)
+            for t in sorted(visible, key=lambda t: t.number)
+        ]
 
     def _search(self, rgb: np.ndarray, time: float, visible: list[_Track]) -> None:
         self._searched = time
@@ -77,7 +82,10 @@ class FaceTracker:
             mesh = self._mesh.from_detection(rgb, detection)
             if not mesh or _in_same_place(mesh.box, visible):
                 continue
-            track = _in_same_place(mesh.box, [t for t in self._tracks if t.seen < time])
+            # The mesh follows on across a cut to someone else in the same place; the track must not.
+            hidden = [t for t in self._tracks if t.seen < self._time]
+            just_lost = [t for t in self._tracks if t.seen == self._time and _looks_like(mesh, t)]
+            track = _in_same_place(mesh.box, hidden + just_lost)
             if track is None:
                 track = _Track(next(self._numbers), mesh, time)
                 self._tracks.append(track)
@@ -91,6 +99,10 @@ class FaceTracker:
         if before is None or before.shape != now.shape:
             return True
         return bool(np.count_nonzero(np.abs(now - before) > _CUT) > now.size / 2)
+
+
+def _looks_like(mesh: Mesh, track: _Track) -> bool:
+    return bool(likeness(mesh.look, track.mesh.look) > _SAME_LOOK)
 
 
 def _in_same_place(

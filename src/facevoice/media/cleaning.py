@@ -11,6 +11,7 @@ from facevoice.errors import InputError
 from facevoice.voice.signal import as_mono, frame_levels, frame_samples, standard_gain
 
 Frame = TypeVar("Frame")
+_LUMA = np.float32([0.299, 0.587, 0.114])
 _AUDIBLE_RMS, _AUDIBLE_SHARE = 0.01, 0.2
 
 
@@ -22,7 +23,9 @@ def difference_hash(image: ArrayLike) -> int:
     if pixels.ndim == 3 and pixels.dtype == np.uint8 and pixels.shape[2] >= 3:
         grey = Image.fromarray(pixels).convert("L")
     else:
-        flat = pixels[..., :3].mean(axis=2) if pixels.ndim == 3 else pixels
+        flat = pixels
+        if pixels.ndim == 3:
+            flat = pixels[..., :3] @ _LUMA if pixels.shape[2] >= 3 else pixels[..., 0]
         grey = Image.fromarray(flat if flat.dtype == np.uint8 else flat.astype(np.float32))
     small = np.asarray(grey.resize((9, 8), Image.Resampling.BOX))
     return int.from_bytes(np.packbits(small[:, 1:] > small[:, :-1]).tobytes())

@@ -197,6 +197,8 @@ class Recording:
             if time >= end:
                 return
             self._ahead, self._passed = None, time
+            # A cut MPEG file declares the shorter length, and only its last frame tells.
+            self.truncated |= frame.is_corrupt and time > self.duration - _SHORTFALL_S
             if time >= start - 1e-6 and time - given >= 0.9 / max_rate:
                 given = time
                 yield time, self._upright(frame)

@@ -1,0 +1,34 @@
+from functools import cache
+
+import pytest
+
+from facevoice.face.models import fetch_face_models
+from facevoice.media.cleaner import Cleaner
+from facevoice.media.decode import Recording
+from facevoice.media.entries import Entry, Selection
+from facevoice.media.settings import MediaSettings
+
+
+@pytest.fixture(scope="session")
+def grid(shared_data):
+    """The frames and sound of a GRID speaker's n-th clip."""
+
+    @cache
+    def load(person="s1", number=0):
+        path = sorted((shared_data / "grid" / person).glob("*.mpg"))[number]
+        with Recording(path) as recording:
+            return [rgb for _, rgb in recording.frames()], recording.audio() * 0.7
+
+    return load
+
+
+@pytest.fixture(scope="session")
+def clean():
+    @cache
+    def cleaner(settings):
+        return Cleaner(fetch_face_models(), settings)
+
+    def clean_file(path, selection=Selection(), **settings):  # noqa: B008
+        return cleaner(MediaSettings(**settings))(Entry(path.name, path, "someone", selection))
+
+    return clean_file

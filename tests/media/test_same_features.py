@@ -1,0 +1,154 @@
+"""One recording, saved in many ways, gives the same features within the stated tolerances."""
+
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from facevoice.media.features import face_features, voice_features
+from facevoice.voice.settings import MfccSettings
+from tests.media.files import write_recording
+
+RATIO_TOLERANCE = 0.01  # The mean relative change of the ratios.
+MFCC_TOLERANCE = 0.15  # The mean change of the mean MFCCs during speech, in their own deviations.
+TIME_TOLERANCE = 0.07  # Two chunks of the speech detector.
+
+
+def ratio_change(clip, reference):
+    return np.abs(face_features(clip)["ratios"] / face_features(reference)["ratios"] - 1).mean()
+
+
+def voice(clip):
+    features = voice_features(clip, MfccSettings())
+    return features["mfcc"].T[features["speech"]], features["voice_time"][features["speech"]]
+
+
+def mfcc_change(clip, reference):
+    rows, expected = voice(clip)[0], voice(reference)[0]
+    return (np.abs(rows.mean(axis=0) - expected.mean(axis=0)) / expected.std(axis=0))[:13].mean()
+
+
+def assert_same_voice(clip, reference, delay=0.0):
+    assert mfcc_change(clip, reference) < MFCC_TOLERANCE
+    assert voice(clip)[1][0] - delay == pytest.approx(voice(reference)[1][0], abs=TIME_TOLERANCE)
+
+
+@pytest.fixture(scope="module")
+def reference(grid, clean, tmp_path_factory):
+    return clean(write_recording(tmp_path_factory.mktemp("plain") / "plain.mkv", *grid()))
+
+
+def test_the_tolerances_are_well_below_the_difference_between_people(
+    grid, clean, reference, tmp_path
+):
+    other = clean(write_recording(tmp_path / "other.mkv", *grid("s2")))
+    assert ratio_change(other, reference) > 4 * RATIO_TOLERANCE
+    assert mfcc_change(other, reference) > 2 * MFCC_TOLERANCE
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".MOV", ".webm", ".avi", ".mpg", ".ts"])
+def test_video_containers(grid, clean, reference, tmp_path, suffix):
+    clip = clean(write_recording(tmp_path / f"clip{suffix}", *grid()))
+    assert clip.facts["reason"] is None
+    assert clip.facts["frames_seen"] == 75
+    assert ratio_change(clip, reference) < RATIO_TOLERANCE
+    assert_same_voice(clip, reference)
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("8.wav", {"audio_codec": "pcm_u8"}),
+        ("24.wav", {"audio_codec": "pcm_s24le", "rate": 96_000}),
+        ("32.wav", {"audio_codec": "pcm_s32le", "rate": 22_050}),
+        ("float.wav", {"audio_codec": "pcm_f64le", "rate": 44_100}),
+        ("quiet.wav", {"audio_codec": "pcm_s24le", "gains": [1 / 400]}),
+        ("dead channel.wav", {"gains": [0, 1]}),
+        ("opposite phase.wav", {"gains": [1, -1]}),
+        ("surround.wav", {"gains": [0.2, 0.2, 1, 0, 0, 0]}),
+        ("a.flac", {"rate": 16_000}),
+        ("a.mp3", {"rate": 44_100}),
+        ("a.m4a", {}),
+        ("a.ogg", {}),
+    ],
+)
+def test_audio_formats(grid, clean, reference, tmp_path, name, options):
+    clip = clean(write_recording(tmp_path / name, None, grid()[1], **options))
+    assert (clip.facts["has_speech"], clip.facts["reason"]) == (True, "no video stream")
+    if name != "8.wav":  # Eight bits add a hiss that is really there.
+        assert_same_voice(clip, reference)
+
+
+@pytest.mark.parametrize("rotation", [90, 180, -90])
+def test_rotation_by_metadata(grid, clean, reference, tmp_path, rotation):
+    frames = [np.rot90(frame, -rotation // 90) for frame in grid()[0]]
+    clip = clean(write_recording(tmp_path / "phone.mp4", frames, rotation=rotation))
+    assert (clip.facts["width"], clip.facts["height"]) == (360, 288)
+    assert ratio_change(clip, reference) < RATIO_TOLERANCE
+
+
+def test_pixels_that_are_not_square(grid, clean, reference, tmp_path):
+    frames = [np.asarray(Image.fromarray(frame).resize((270, 288))) for frame in grid()[0]]
+    clip = clean(write_recording(tmp_path / "dv.mp4", frames, aspect=Fraction(4, 3)))
+    assert ratio_change(clip, reference) < RATIO_TOLERANCE
+
+
+def test_variable_frame_rate(grid, clean, reference, tmp_path):
+    shown = [index for index in range(75) if index < 30 or index % 3 == 0]
+    frames, times = [grid()[0][index] for index in shown], np.array(shown) / 25
+    clip = clean(write_recording(tmp_path / "zoom.mkv", frames, grid()[1], times=times))
+    np.testing.assert_allclose(clip.stretches[0].time, times, atol=1e-3)
+    assert ratio_change(clip, reference) < RATIO_TOLERANCE
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".mkv", ".ts"])
+def test_sound_that_starts_late(grid, clean, reference, tmp_path, suffix):
+    frames, audio = grid()
+    clip = clean(write_recording(tmp_path / f"late{suffix}", frames, audio[8000:], delay=0.5))
+    assert_same_voice(clip, reference)
+
+
+def test_a_knock_does_not_set_the_level(grid, clean, reference, tmp_path):
+    audio = grid()[1] / 100
+    audio[1000:1200] = np.resize([0.9, -0.9, 0.5], 200)
+    clip = clean(write_recording(tmp_path / "knock.wav", None, audio, audio_codec="pcm_s24le"))
+    assert_same_voice(clip, reference)
+
+
+def test_photos(grid, clean, tmp_path):
+    photo = Image.fromarray(grid()[0][0])
+    photo.save(tmp_path / "plain.png")
+    turned = Image.Exif()
+    turned[0x0112] = 6
+    photo.rotate(90, expand=True).save(tmp_path / "phone.JPG", exif=turned, quality=95)
+    photo.convert("RGBA").save(tmp_path / "alpha.png")
+    photo.convert("L").save(tmp_path / "grey.png")
+    Image.fromarray(np.uint16(photo.convert("L")) * 257).save(tmp_path / "deep.png")
+    photo.resize((3600, 2880), Image.Resampling.BICUBIC).save(tmp_path / "large.jpg")
+    photo.rotate(25, Image.Resampling.BICUBIC, expand=True).save(tmp_path / "tilted.png")
+    plain = clean(tmp_path / "plain.png")
+    for name in ["phone.JPG", "alpha.png", "grey.png", "deep.png", "large.jpg", "tilted.png"]:
+        assert ratio_change(clean(tmp_path / name), plain) < 2 * RATIO_TOLERANCE, name
+
+
+def test_windows_spread_over_a_long_recording_and_hold_no_padding(grid, clean, tmp_path):
+    audio = np.tile(grid()[1], 100)
+    clip = clean(write_recording(tmp_path / "long.wav", None, audio, rate=16_000))
+    features = voice_features(clip, MfccSettings())
+    assert np.bincount(features["window"]).tolist() == [998] * 12
+    assert features["voice_time"][0] < 25 and features["voice_time"][-1] > 270
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".mkv", ".mpg", ".ts", ".avi"])
+def test_seeking_gives_the_frames_that_reading_through_does(tmp_path, suffix):
+    from facevoice.media.decode import Recording
+
+    frames = [np.full((32, 32, 3), index % 250, np.uint8) for index in range(750)]
+    path = write_recording(tmp_path / f"ramp{suffix}", frames, np.zeros(480_000))
+    with Recording(path) as recording:
+        every = [(round(time, 3), rgb[0, 0, 0]) for time, rgb in recording.frames()]
+    with Recording(path) as recording:
+        for start in (11.31, 12.31, 25.01, 3.01, 0):
+            found = [(round(t, 3), rgb[0, 0, 0]) for t, rgb in recording.frames(start, start + 1)]
+            assert found == [row for row in every if start <= row[0] < start + 1]
