@@ -1,0 +1,25 @@
+"""The model from action units to landmarks."""
+
+
+rule au:
+    input:
+        get_target("au"),
+
+
+rule fit_au:
+    input:
+        generated=get_generated("au_tables"),
+    output:
+        out=directory(VARIANT + "au"),
+        result=VARIANT + "au/result.json",
+    log:
+        VARIANT_LOGS + "fit_au.log",
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **needs(1500, 5, of="au_tables", memory_per_gb=4000, minutes_per_gb=2),
+    params:
+        **step("fit_au", **source("au_tables"), settings="au", seed="seed"),
+    shell:
+        STEP

@@ -56,6 +56,7 @@ _MUSCLES = {
 _EYES_AND_MOUTH = [range(36, 42), range(42, 48), range(48, 60)]
 # A face is drawn in a cell of this size, in units of the neutral face's larger side.
 _CELL = np.array([1.3, 1.55])
+_TITLE_HEIGHT = 0.25
 _SHORTEST_ARROW = 0.012
 _LONGEST_GIF = 1500
 
@@ -65,10 +66,11 @@ def draw_faces(
     model: AuModel,
     aus: np.ndarray,
     *,
-    columns: int = 1,
-    line_width: float = 1.0,
+    columns: int,
+    line_width: float,
+    headroom: float,
     arrows: bool = True,
-    muscles: bool = True,
+    muscles: bool = False,
 ) -> np.ndarray:
     """Draw a face for each row of AUs, in a grid, and return the centres of the cells.
 
@@ -77,7 +79,8 @@ def draw_faces(
     neutral = model.neutral.reshape(2, 68).T
     middle, size = (neutral.min(axis=0) + neutral.max(axis=0)) / 2, np.ptp(neutral, axis=0).max()
     row, column = np.divmod(np.arange(len(aus)), columns)
-    centres = (np.stack([column, row], axis=1) + 0.5) * _CELL
+    step = np.add(_CELL, (0, headroom))
+    centres = (np.stack([column, row], axis=1) + 1) * step - _CELL / 2
     at_rest = (neutral - middle) / size + centres[:, None]
     faces = (model.predict(aus).reshape(-1, 2, 68).mT - middle) / size + centres[:, None]
     if muscles:
@@ -89,9 +92,9 @@ def draw_faces(
     axes.plot(*pupils.T, "o", color="#222222", markersize=2.2 * line_width)
     moves = faces - at_rest
     if arrows and (far := np.linalg.norm(moves, axis=2) > _SHORTEST_ARROW).any():
-        to_scale = {"angles": "xy", "scale_units": "xy", "scale": 1, "units": "xy", "width": 0.008}
+        to_scale = {"angles": "xy", "scale_units": "xy", "scale": 1, "units": "xy", "width": 0.01}
         axes.quiver(*at_rest[far].T, *moves[far].T, color=RED, zorder=3, **to_scale)
-    axes.set(xlim=(0, columns * _CELL[0]), ylim=((row[-1] + 1) * _CELL[1], 0))
+    axes.set(xlim=(0, columns * step[0]), ylim=((row[-1] + 1) * step[1], 0))
     axes.set_axis_off()
     return centres
 
@@ -108,35 +111,38 @@ def _shade_muscles(axes: Axes, faces: np.ndarray, levels: Sequence[Mapping[str, 
     axes.add_collection(PolyCollection(patches, facecolors=colours, linewidths=0), False)
 
 
-def _canvas(columns: int, rows: int, inches_a_unit: float) -> tuple[Figure, Axes]:
-    figure = Figure(figsize=tuple(_CELL * (columns, rows) * inches_a_unit), dpi=100)
+def _canvas(inches: np.ndarray) -> tuple[Figure, Axes]:
+    figure = Figure(figsize=tuple(inches), dpi=100)
     return figure, figure.add_axes((0, 0, 1, 1))
 
 
 def gallery(model: AuModel, faces: Mapping[str, np.ndarray], columns: int) -> Figure:
     """A titled face for each AU vector."""
-    figure, axes = _canvas(columns, -(-len(faces) // columns), 6.4 / columns / _CELL[0])
+    size = np.add(_CELL, (0, _TITLE_HEIGHT)) * (columns, -(-len(faces) // columns))
+    figure, axes = _canvas(size / size[0] * 6.4)
     aus = np.array(list(faces.values()))
-    centres = draw_faces(axes, model, aus, columns=columns, line_width=3.5 / columns)
+    centres = draw_faces(
+        axes, model, aus, columns=columns, line_width=3.5 / columns, headroom=_TITLE_HEIGHT
+    )
     for title, (x, y) in zip(faces, centres, strict=True):
-        axes.text(x, y - _CELL[1] / 2 + 0.03, title, ha="center", va="top", fontsize=7.5)
+        axes.text(x, y - _CELL[1] / 2 + 0.08, title, ha="center", va="bottom", fontsize=8)
     return figure
 
 
 def portrait(model: AuModel, aus: np.ndarray, **style: bool) -> Figure:
     """One face, 520 by 620 pixels."""
-    figure, axes = _canvas(1, 1, 4)
-    draw_faces(axes, model, aus[None], line_width=2.5, columns=1, **style)
+    figure, axes = _canvas(4 * _CELL)
+    draw_faces(axes, model, aus[None], line_width=2.5, columns=1, headroom=0, **style)
     return figure
 
 
 def _frames(model: AuModel, rows: np.ndarray, **style: bool) -> Iterator[np.ndarray]:
-    figure, axes = _canvas(1, 1, 4)
+    figure, axes = _canvas(4 * _CELL)
     canvas = FigureCanvasAgg(figure)
     for aus in rows:
         for artist in [*axes.collections, *axes.lines]:
             artist.remove()
-        draw_faces(axes, model, aus[None], line_width=2.5, columns=1, **style)
+        draw_faces(axes, model, aus[None], line_width=2.5, columns=1, headroom=0, **style)
         canvas.draw()
         yield np.asarray(Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB"))
 

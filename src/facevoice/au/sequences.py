@@ -39,7 +39,7 @@ def from_neutral(levels: np.ndarray, rate: float) -> np.ndarray:
 def read_sequence(
     path: Path, names: list[str], scale: float | None
 ) -> tuple[np.ndarray, list[str], float | None]:
-    """The first face's AUs in each frame, the AUs that the table lacks, and its frame rate if known.
+    """The first face's AUs in each frame, the AUs that the table lacks, and its frame rate.
 
     Through failed detections the last face stands. AUs that the table lacks stay at rest.
     """

@@ -1,5 +1,6 @@
 """Settings of the action-unit branch."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, field_validator
@@ -30,7 +31,7 @@ class AuSettings(Settings):
     """How faces are aligned: a similarity on stable points, an affine map on all, or not at all."""
     centre: bool = True
     """Centre each subject (or else each data set), lest identity be learned as expression."""
-    template: str | None = None
+    template: Path | None = None
     """A table of 68 rows with columns x and y, to use as the neutral face and as the frame."""
     rows_per_au: int | None = Field(650, ge=1)
     """Training rows drawn for each AU, and for the neutral face. Null turns balancing off."""

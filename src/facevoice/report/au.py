@@ -214,6 +214,6 @@ def _methods(settings: AuSettings) -> str:
     if settings.procedure == "tutorial":
         text += (
             " The saved model instead follows py-feat's tutorial (Jolly; Cheong et al., 2023): "
-            "uncoded AUs as zero, an affine fit, rows drawn before unshuffled folds, and no centring."
+            "uncoded AUs as zero, an affine fit, no centring, and rows drawn before the split."
         )
     return text

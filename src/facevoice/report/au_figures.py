@@ -21,7 +21,7 @@ def add_galleries(section: Section, model: AuModel) -> None:
     faces = {"neutral": np.zeros(len(alone))}
     faces |= {f"{au}\n{MEANINGS.get(au, '')}": vector for au, vector in alone.items()}
     caption = "Each AU alone at its fullest, over the neutral face in grey. Arrows are to scale."
-    _add_gallery(section, "gallery", model, faces, 6, caption)
+    _add_gallery(section, "gallery", model, faces, 5, caption)
     faces = {}
     for expression, wanted in EXPRESSIONS.items():
         if 2 * len(aus := [au for au in wanted if au in alone]) > len(wanted):
@@ -29,7 +29,7 @@ def add_galleries(section: Section, model: AuModel) -> None:
             faces[title] = np.sum([alone[au] for au in aus], axis=0)
     if faces:
         caption = "Common posed expressions, as sums of AUs. They say nothing of what anyone feels."
-        _add_gallery(section, "expressions", model, faces, 6, caption)
+        _add_gallery(section, "expressions", model, faces, 3, caption)
 
 
 def _add_gallery(

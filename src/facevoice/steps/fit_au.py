@@ -17,10 +17,10 @@ from facevoice.report.au import describe
 from facevoice.report.section import open_section
 
 
-def run(*, tables: Path, out: Path, settings: AuSettings, seed: int) -> None:
+def run(*, au_tables: Path, out: Path, settings: AuSettings, seed: int) -> None:
     with open_section(out) as section:
-        template = read_template(Path(settings.template)) if settings.template else None
-        data = read_au_tables(tables, settings)
+        template = read_template(settings.template) if settings.template else None
+        data = read_au_tables(au_tables, settings)
         result = validate(Regression(data, settings, template, seed))
         tutorial = None
         if settings.procedure == "tutorial":
