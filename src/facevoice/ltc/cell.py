@@ -30,14 +30,10 @@ def reference_scan(
     `inputs` is (batch, time, features) and `steps` (batch, time) holds h. The rows of `weight` act
     on the state, the input and a constant one; its columns give f, then g. `leak` is 1/tau.
     """
-    units = len(leak)
+    drives, holds, moves = drives_and_shares(inputs, steps, lengths, weight)
+    recurrent = weight[: len(leak)]
+    state = total = inputs.new_zeros(len(inputs), len(leak))
     valid = within(lengths, inputs.shape[1])
-    drives = inputs.where(valid[..., None], 0) @ weight[units:-1] + weight[-1]
-    steps = steps.where(valid, 0)
-    # Dividing above and below by 1 + h keeps the longest steps from overflowing.
-    holds, moves = 1 / (1 + steps), steps / (1 + steps)
-    recurrent = weight[:units]
-    state = total = inputs.new_zeros(len(inputs), units)
     columns = (part[..., None].unbind(1) for part in (holds, moves, valid))
     for drive, hold, move, counts in zip(drives.unbind(1), *columns, strict=True):
         gate, target = torch.addmm(drive, state, recurrent).chunk(2, dim=1)
@@ -45,6 +41,19 @@ def reference_scan(
         state = (hold * state + move * gate * target) / (hold + move * (leak + gate))
         total = total + state * counts
     return state, total
+
+
+def drives_and_shares(
+    inputs: Tensor, steps: Tensor, lengths: Tensor, weight: Tensor
+) -> tuple[Tensor, Tensor, Tensor]:
+    """What needs no state: the input's part of f and g, then 1 and h, each over 1 + h.
+
+    That division keeps the longest steps from overflowing. Padding becomes a step of no length.
+    """
+    valid = within(lengths, inputs.shape[1])
+    drives = inputs.where(valid[..., None], 0) @ weight[weight.shape[1] // 2 : -1] + weight[-1]
+    steps = steps.where(valid, 0)
+    return drives, 1 / (1 + steps), steps / (1 + steps)
 
 
 def within(lengths: Tensor, time: int) -> Tensor:

@@ -42,11 +42,12 @@ def _accuracy_figure(accuracies: dict[str, np.ndarray], chance: float) -> Drawn:
 
 def _comparison(differences: np.ndarray) -> str:
     low, high = _interval(differences, lowest=-1)
+    wins = np.sum(differences > 0)
     verdict = "the LTC is ahead" if low > 0 else "the GRU is ahead"
     return (
         f"The LTC's accuracy less the GRU's is {differences.mean() * 100:+.1f} points (95% "
-        f"interval {low * 100:+.1f} to {high * 100:+.1f}), and the LTC won {np.sum(differences > 0)}"
-        f" of {RUNS} seeds: {verdict if low * high > 0 else 'neither is clearly ahead'}."
+        f"interval {low * 100:+.1f} to {high * 100:+.1f}), and the LTC won {wins} "
+        f"of {RUNS} seeds: {verdict if low * high > 0 else 'neither is clearly ahead'}."
     )
 
 
