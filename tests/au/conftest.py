@@ -1,0 +1,47 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from facevoice.au.names import PYFEAT_AUS
+from facevoice.au.settings import AuSettings
+from facevoice.demo.au_tables import draw_aus, film, write_au_tables
+from facevoice.feature_tables import LANDMARK_COLUMNS
+from facevoice.report.section import read_result
+from facevoice.steps import fit_au
+
+
+@pytest.fixture(scope="session")
+def planted_table():
+    """Makes a table of subjects, AUs, and landmarks that follow the planted deformations."""
+
+    def make(rows=120, subjects=4, seed=0, aus=None, **co_occurrence):
+        rng = np.random.default_rng(seed)
+        subject = np.arange(rows) * subjects // rows
+        aus = draw_aus(rng, rows, **co_occurrence) if aus is None else aus
+        values = np.hstack([aus, film(rng, aus, subject)])
+        table = pd.DataFrame(values, columns=[*PYFEAT_AUS, *LANDMARK_COLUMNS])
+        return table.assign(subject=[f"s{seed}_{number}" for number in subject])
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def demo_tables(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("au_tables")
+    write_au_tables(folder, seed=0, rows=2400)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def run_branch(tmp_path_factory):
+    def run(tables, **settings):
+        out = tmp_path_factory.mktemp("au")
+        fit_au.run(au_tables=tables, out=out, settings=AuSettings(**settings), seed=0)
+        return out, read_result(out)
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def demo_branch(demo_tables, run_branch):
+    return run_branch(demo_tables)
