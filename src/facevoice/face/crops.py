@@ -8,17 +8,26 @@ import numpy as np
 
 GREY_SIZE = 112
 _LUMA = np.float32([0.299, 0.587, 0.114])
-_IMAGE = numba.types.Array(numba.uint8, 3, "C", readonly=True)
+_PAIRS = numba.types.Array(numba.uint64, 1, "A", readonly=True, aligned=False)
+
+
+@numba.njit(inline="always")
+def _blend(pair: np.uint64, colour: int, right: np.float32) -> np.float32:
+    first = np.float32(np.int32((pair >> np.uint64(8 * colour)) & np.uint64(255)))
+    second = np.float32(np.int32((pair >> np.uint64(8 * colour + 24)) & np.uint64(255)))
+    return first + right * (second - first)
 
 
 @numba.njit(
-    numba.void(_IMAGE, numba.float32[:, :, ::1], *[numba.float32] * 6),
+    numba.void(_PAIRS, numba.int32, numba.int32, numba.float32[:, ::1], *[numba.float32] * 6),
     cache=True,
     fastmath=True,
     nogil=True,
 )
 def _sample(
-    image: np.ndarray,
+    pairs: np.ndarray,
+    width: int,
+    height: int,
     out: np.ndarray,
     left: float,
     top: float,
@@ -27,25 +36,42 @@ def _sample(
     gain: float,
     offset: float,
 ) -> None:
-    """Bilinear samples on a rotated grid whose first point is (left, top); black outside."""
-    height, width, _ = image.shape
-    pixels, one, size = image.reshape(-1), np.float32(1), out.shape[0]
+    """Bilinear samples on a rotated grid whose first point is (left, top); black outside.
+
+    Each row takes three passes, so that only the one that fetches pixels is not vectorised.
+    """
+    size, zero = len(out), np.float32(0)
+    places = np.empty(size, np.uint32)
+    right, down, gains = (
+        np.empty(size, np.float32),
+        np.empty(size, np.float32),
+        np.empty(size, np.float32),
+    )
+    upper, lower = np.empty(size, np.uint64), np.empty(size, np.uint64)
     for row in range(size):
         for column in range(size):
             x = left + step_x * np.float32(column) - step_y * np.float32(row)
             y = top + step_y * np.float32(column) + step_x * np.float32(row)
-            if not (0 <= x < width - 1 and 0 <= y < height - 1):
-                out[row, column, 0] = out[row, column, 1] = out[row, column, 2] = offset
-                continue
-            whole_x, whole_y = np.int32(x), np.int32(y)
-            right, down = x - np.float32(whole_x), y - np.float32(whole_y)
+            inside = (
+                (x >= zero)
+                & (x < np.float32(width - 2))
+                & (y >= zero)
+                & (y < np.float32(height - 1))
+            )
+            x, y, gains[column] = (x, y, gain) if inside else (zero, zero, zero)
+            places[column] = np.int32(y) * width + np.int32(x)
+            right[column], down[column] = x - np.floor(x), y - np.floor(y)
+        for column in range(size):
+            upper[column] = pairs[places[column]]
+            lower[column] = pairs[np.uint32(places[column] + width)]
+        line = out[row]
+        for column in range(size):
             for colour in range(3):
-                # Unsigned indices spare numba its check for negative ones.
-                at = np.uint64((whole_y * width + whole_x) * 3 + colour)
-                below, beside = at + np.uint64(width * 3), np.uint64(3)
-                upper = (one - right) * pixels[at] + right * pixels[at + beside]
-                lower = (one - right) * pixels[below] + right * pixels[below + beside]
-                out[row, column, colour] = ((one - down) * upper + down * lower) * gain + offset
+                above = _blend(upper[column], colour, right[column])
+                below = _blend(lower[column], colour, right[column])
+                line[3 * column + colour] = (above + down[column] * (below - above)) * gains[
+                    column
+                ] + offset
 
 
 class Square(NamedTuple):
@@ -71,7 +97,14 @@ class Square(NamedTuple):
         step_x, step_y = self._steps(len(out))
         reach = (len(out) - 1) / 2
         left, top = self.x - reach * (step_x - step_y), self.y - reach * (step_x + step_y)
-        _sample(np.ascontiguousarray(rgb), out, left - 0.5, top - 0.5, step_x, step_y, gain, offset)
+        height, width, _ = rgb.shape
+        if min(height, width) < 3:
+            out[:] = offset
+            return
+        # Eight bytes from each pixel on: one read fetches it and its neighbour.
+        pairs = np.ndarray(height * width - 2, "<u8", np.ascontiguousarray(rgb).data, strides=3)
+        rows = out.reshape(len(out), -1)
+        _sample(pairs, width, height, rows, left - 0.5, top - 0.5, step_x, step_y, gain, offset)
 
     def to_frame(self, points: np.ndarray, size: int) -> np.ndarray:
         """Take (..., 2) points from a crop of `size` pixels back to the frame."""
@@ -80,24 +113,14 @@ class Square(NamedTuple):
         return (points - size / 2) @ turn + np.array([self.x, self.y], np.float32)
 
 
-def look_of(rgb: np.ndarray, square: Square, size: int = 24) -> np.ndarray:
-    """A tiny grey picture less its mean, flat: enough to tell that a face has changed."""
-    grey = _grey(rgb, square, size)
-    return grey - grey.mean()
-
-
-def likeness(looks: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """The correlation of one or many looks with one or many others."""
-    lengths = np.multiply.outer(np.linalg.norm(looks, axis=-1), np.linalg.norm(others, axis=-1))
-    return looks @ others.T / np.maximum(lengths, 1e-9)
-
-
-def _grey(rgb: np.ndarray, square: Square, size: int) -> np.ndarray:
+def grey_levels(rgb: np.ndarray, square: Square, size: int) -> np.ndarray:
+    """A crop's grey levels, flat."""
     colour = np.empty((size, size, 3), np.float32)
-    square.sample(rgb, colour, offset=0.5)
+    square.sample(rgb, colour)
     return colour.reshape(-1, 3) @ _LUMA
 
 
 def grey_crop(rgb: np.ndarray, box: np.ndarray, size: int = GREY_SIZE) -> np.ndarray:
     """The square on a box's longer side, as (size, size) uint8."""
-    return _grey(rgb, Square.around(np.asarray(box), 1), size).astype(np.uint8).reshape(size, size)
+    grey = grey_levels(rgb, Square.around(np.asarray(box), 1), size)
+    return (grey + 0.5).astype(np.uint8).reshape(size, size)

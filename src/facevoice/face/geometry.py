@@ -26,3 +26,9 @@ def overlap(box: np.ndarray, others: np.ndarray) -> np.ndarray:
     shared = sides.clip(0).prod(axis=-1)
     areas = (box[2:] - box[:2]).prod() + (others[..., 2:] - others[..., :2]).prod(axis=-1)
     return shared / np.maximum(areas - shared, 1e-9)
+
+
+def unit_pattern(values: np.ndarray) -> np.ndarray:
+    """The values less their mean, flat and of length 1. The product of two is a correlation."""
+    centred = np.float32(values.ravel() - values.sum() / values.size)
+    return centred / max(float(centred @ centred) ** 0.5, 1e-12)

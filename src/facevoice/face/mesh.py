@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facevoice.face.crops import Square, look_of
+from facevoice.face.crops import Square, grey_levels
 from facevoice.face.detector import Detection
-from facevoice.face.geometry import OUTER_EYE_CORNERS
+from facevoice.face.geometry import OUTER_EYE_CORNERS, unit_pattern
 from facevoice.face.models import MESH
 from facevoice.face.network import INPUT_SIZE, CropNetwork
 
@@ -23,7 +23,7 @@ IBUG_VERTICES = np.array([
 ])
 # fmt: on
 _MARGIN = 1.5
-_FAINTEST = 5.0  # The deviation of a face's grey levels, out of 255.
+_FAINTEST = 0.04  # Contrast, as a share of brightness so that dark faces pass alike.
 
 
 class Mesh(NamedTuple):
@@ -32,6 +32,7 @@ class Mesh(NamedTuple):
     landmarks: np.ndarray
     """(68, 2) in pixels."""
     look: np.ndarray
+    """A tiny picture as a unit pattern: enough to tell that the face has changed."""
 
     def next_crop(self) -> Square:
         """Where to look for this face in the next frame."""
@@ -50,13 +51,12 @@ class FaceMesh:
         points = crop.to_frame(values.reshape(-1, 3)[:, :2], INPUT_SIZE)
         x, y = points.T
         box = np.array([x.min(), y.min(), x.max(), y.max()])
-        look = look_of(rgb, Square.around(box, 0.9))
+        grey = grey_levels(rgb, Square.around(box, 0.9), 24)
+        look = unit_pattern(grey)
         # The model also sees faces in the grey ghosts that a lost key frame leaves.
-        return (
-            Mesh(box, points[IBUG_VERTICES], look)
-            if look @ look > _FAINTEST**2 * len(look)
-            else None
-        )
+        if look @ grey <= _FAINTEST * np.sqrt(grey @ grey):
+            return None
+        return Mesh(box, points[IBUG_VERTICES], look)
 
     def from_detection(self, rgb: np.ndarray, detection: Detection) -> Mesh | None:
         """Fit twice, so that the points don't depend on how the detector framed the face."""

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facevoice.face.crops import likeness
 from facevoice.face.detector import FaceDetector
 from facevoice.face.geometry import overlap
 from facevoice.face.mesh import FaceMesh, Mesh
@@ -102,7 +101,7 @@ class FaceTracker:
 
 
 def _looks_like(mesh: Mesh, track: _Track) -> bool:
-    return bool(likeness(mesh.look, track.mesh.look) > _SAME_LOOK)
+    return bool(mesh.look @ track.mesh.look > _SAME_LOOK)
 
 
 def _in_same_place(

@@ -11,6 +11,7 @@ from hashlib import sha256
 import numpy as np
 from scipy.fft import irfft, next_fast_len, rfft
 
+from facevoice.face.geometry import unit_pattern
 from facevoice.media.entries import Entry
 from facevoice.media.reasons import Reason
 from facevoice.media.shards import Clip, Shards
@@ -25,11 +26,6 @@ _SAME_WAVE, _SAME_FACE_IN_VIDEO, _SAME_PHOTO = 0.9, 0.8, 0.995
 _BLOCK = 512
 
 
-def _unit(values: np.ndarray) -> np.ndarray:
-    centred = np.float32(values.ravel() - values.mean())
-    return centred / max(np.linalg.norm(centred), 1e-12)
-
-
 def _first_window(clip: Clip) -> np.ndarray:
     stretch = next(stretch for stretch in clip.stretches if len(stretch.windows))
     return stretch.audio[slice(*stretch.windows[0])]
@@ -37,7 +33,9 @@ def _first_window(clip: Clip) -> np.ndarray:
 
 def _thumbnail(clip: Clip) -> np.ndarray:
     stretch = next(stretch for stretch in clip.stretches if stretch.kept.any())
-    return _unit(stretch.crop(int(stretch.kept.argmax())).reshape(16, 7, 16, 7).mean(axis=(1, 3)))
+    return unit_pattern(
+        stretch.crop(int(stretch.kept.argmax())).reshape(16, 7, 16, 7).mean(axis=(1, 3))
+    )
 
 
 def fingerprint(clip: Clip) -> np.ndarray:
@@ -55,7 +53,7 @@ def fingerprint(clip: Clip) -> np.ndarray:
             steps, (weight / weight[-1] * _STEPS).astype(int).clip(0, _STEPS - 1), loudness**2
         )
         shape = np.sqrt(steps)
-        return _unit(shape - shape.mean(axis=0))
+        return unit_pattern(shape - shape.mean(axis=0))
     if clip.facts["has_face"] and clip.facts["kind"] == "photo":
         return _thumbnail(clip)
     return np.zeros(_SIZE, np.float32)

@@ -3,7 +3,6 @@
 from functools import lru_cache
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import ArrayLike
 from scipy.fft import rfft
 
@@ -15,7 +14,7 @@ DEFAULT_MFCC = MfccSettings()
 _FFT = 512
 _COEFFICIENTS = 13
 _FIXED_FLOOR = float(np.finfo(float).eps)
-_BLOCK = 128  # Frames whose spectra fit in the processor's cache together.
+_BLOCK = 256  # Frames whose spectra fit in the processor's cache together.
 
 
 @lru_cache
@@ -49,19 +48,21 @@ def _energies(audio: ArrayLike, sample_rate: int, settings: MfccSettings) -> np.
     size, hop = len(window), settings.hop_samples
     count = 1 + (max(len(samples) - size, 0) + settings.pad_end * (hop - 1)) // hop
 
-    emphasised = np.zeros(max(len(samples), (count - 1) * hop + size), np.float32)
-    np.multiply(samples[:-1], -settings.pre_emphasis, out=emphasised[1 : len(samples)])
-    emphasised[: len(samples)] += samples
-    frames = sliding_window_view(emphasised, size)[::hop]
-
+    rows = min(count, _BLOCK)
+    emphasised = np.empty((rows - 1) * hop + size, np.float32)
+    frames = np.ndarray((rows, size), np.float32, emphasised.data, strides=(4 * hop, 4))
+    padded = np.zeros((rows, _FFT), np.float32)
     energies = np.empty((count, filters.shape[1]), np.float32)
-    padded = np.zeros((min(count, _BLOCK), _FFT), np.float32)
-    for start in range(0, count, _BLOCK):
-        block = frames[start : start + _BLOCK]
-        np.multiply(block, window, out=padded[: len(block), :size])
-        parts = rfft(padded[: len(block)]).view(np.float32)
+    for start in range(0, count, rows):
+        piece, used = samples[start * hop :][: len(emphasised)], min(rows, count - start)
+        emphasised[0] = -settings.pre_emphasis * samples[start * hop - 1] if start else 0
+        np.multiply(piece[:-1], -settings.pre_emphasis, out=emphasised[1 : len(piece)])
+        emphasised[: len(piece)] += piece
+        emphasised[len(piece) :] = 0
+        np.multiply(frames[:used], window, out=padded[:used, :size])
+        parts = rfft(padded[:used]).view(np.float32)
         parts *= parts
-        np.matmul(parts[:, ::2] + parts[:, 1::2], filters, out=energies[start : start + _BLOCK])
+        np.matmul(parts[:, ::2] + parts[:, 1::2], filters, out=energies[start : start + rows])
     return energies
 
 

@@ -1,0 +1,123 @@
+"""Cleaning and features against their peers, on one core. Name parts to run only those."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+import facevoice
+from benchmarks.environments import DATA, peer_python
+from benchmarks.timing import best_times, print_row
+from facevoice.face.mesh import IBUG_VERTICES
+from facevoice.face.models import fetch_face_models
+from facevoice.face.tracker import FaceTracker
+from facevoice.media.decode import Recording
+from facevoice.voice.speech import SpeechDetector, segments_from
+
+ALL_CORES = os.sched_getaffinity(0)
+
+
+def speech_of(seconds: int) -> np.ndarray:
+    clips = sorted((DATA / "grid").glob("*/*.mpg"))[::4]
+    return np.resize(np.concatenate([Recording(path).audio() for path in clips]), seconds * 16_000)
+
+
+def run_peer(*arguments: str | Path) -> str:
+    needs = ["mediapipe==0.10.21", "torch==2.13.0", "silero-vad", "librosa", "av"]
+    command = [peer_python("mediapipe", *needs), Path(__file__).with_name("mediapipe_peer.py")]
+    return subprocess.run([*command, *arguments], check=True, capture_output=True, text=True).stdout
+
+
+def time_mfcc(audio: np.ndarray, target: float) -> None:
+    import librosa
+    import python_speech_features as psf
+
+    def with_librosa() -> np.ndarray:
+        sizes = {"n_fft": 512, "win_length": 400, "hop_length": 160, "n_mels": 40, "n_mfcc": 13}
+        emphasised = librosa.effects.preemphasis(audio)
+        cepstra = librosa.feature.mfcc(y=emphasised, sr=16_000, center=False, **sizes)
+        deltas = librosa.feature.delta(cepstra, width=5, mode="nearest")
+        return np.vstack([cepstra, deltas, librosa.feature.delta(deltas, width=5, mode="nearest")])
+
+    def with_psf() -> np.ndarray:
+        cepstra = psf.mfcc(audio, nfilt=40, winfunc=np.hamming)
+        return np.hstack([cepstra, deltas := psf.delta(cepstra, 2), psf.delta(deltas, 2)])
+
+    seconds = len(audio) // 16_000
+    works = (lambda: facevoice.mfcc(audio, 16_000), with_librosa, with_psf)
+    ours, *peers = best_times(*works, repeats=max(3, 200 // seconds))
+    peer = "librosa" if peers[0] < peers[1] else "python_speech_features"
+    print_row(f"MFCC with deltas, {seconds} s", peer, ours, min(peers), target)
+
+
+def mfcc() -> None:
+    for seconds, target in [(1, 3.5), (10, 3.5), (600, 2)]:
+        time_mfcc(speech_of(seconds), target)
+
+
+def speech() -> None:
+    import silero_vad
+    import torch
+
+    model, audio = silero_vad.load_silero_vad(), speech_of(60)
+
+    def ours() -> list[list[int]]:
+        return segments_from(SpeechDetector().feed(audio, last=True), len(audio)).tolist()
+
+    def theirs() -> list[list[int]]:
+        found = silero_vad.get_speech_timestamps(torch.from_numpy(audio), model)
+        return [[segment["start"], segment["end"]] for segment in found]
+
+    same = "the same" if ours() == theirs() else "DIFFERENT"
+    print_row(
+        f"speech detection, 60 s, {same} segments", "silero-vad", *best_times(ours, theirs), 5
+    )
+
+
+def landmarks() -> None:
+    once = [rgb for _, rgb in Recording(DATA / "grid/s4/bbal3n.mpg").frames()]
+    frames, tracker = (once + once[::-1]) * 2, FaceTracker(fetch_face_models())
+
+    def track() -> np.ndarray:
+        tracker.reset()
+        return np.array([tracker.update(rgb, i / 25)[0].landmarks for i, rgb in enumerate(frames)])
+
+    # With room for one face mediapipe never looks for a second, which our tracker does.
+    for faces, peer in [("2", "up to two faces"), ("1", "one face only")]:
+        with TemporaryDirectory() as folder:
+            files = f"{folder}/frames.npy", f"{folder}/points.npy"
+            np.save(files[0], frames)
+            theirs = float(run_peer("landmarks", *files, faces))
+            points = np.load(files[1])[:, IBUG_VERTICES]
+        eyes = np.linalg.norm(points[:, 36] - points[:, 45], axis=1).mean()
+        apart = np.linalg.norm(track() - points, axis=2).mean() / eyes
+        work = f"landmarks, {len(frames)} frames, {apart:.1%} of the eye distance apart"
+        print_row(work, f"mediapipe, {peer}", best_times(track, repeats=3)[0], theirs, 1.5)
+
+
+def run_features(cores: int) -> None:
+    os.sched_setaffinity(0, sorted(ALL_CORES)[:cores])
+    with TemporaryDirectory() as folder:
+        command = [sys.executable, "-m", "facevoice", "run", "features", f"--cores={cores}"]
+        config = ["--config", f"recordings={DATA / 'grid_s1'}"]
+        subprocess.run([*command, *config], cwd=folder, check=True, capture_output=True)
+
+
+def features() -> None:
+    works = (lambda: run_features(2), lambda: run_features(1))
+    peer = "a loop over mediapipe, silero-vad and librosa"
+    two, one, theirs = best_times(
+        *works, lambda: run_peer("plain_loop", DATA / "grid_s1"), repeats=1, warm_up=False
+    )
+    print_row("`features` on grid_s1, whole command", peer, one, theirs, 2)
+    print_row("the same on two cores", "itself on one", two, one, 1.7)
+
+
+if __name__ == "__main__":
+    os.sched_setaffinity(0, [min(ALL_CORES)])
+    for part in (mfcc, speech, landmarks, features):
+        if part.__name__ in sys.argv or len(sys.argv) == 1:
+            part()
