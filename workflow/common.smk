@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shlex
 import sys
 from contextlib import contextmanager
 from functools import reduce
@@ -10,7 +11,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
-from snakemake.logging import logger
+from snakemake_interface_executor_plugins.settings import DeploymentMethod
 
 from facevoice.errors import InputError
 from facevoice.pipeline.branches import branch_folders, why_absent
@@ -33,6 +34,8 @@ def plan_run():
     if workflow.remote_exec:
         return frozen_plan()
     typed = workflow.config_settings.config_args or ()
+    # Cluster jobs read the frozen plan, and quotes in these words would break their scripts.
+    workflow.config_settings.config_args = []
     return make_plan(compose_config(HOME / "config", config, typed))
 
 
@@ -57,9 +60,12 @@ FACE_MODELS = f"{WORK}/face_models"
 MEDIA_SHARDS = [f"{WORK}/media/{shard}.h5" for shard in PLAN.shards]
 
 ENVIRONMENT = str(HOME / "envs" / "environment.yaml")
-PYTHON = sys.executable
+PYTHON = shlex.quote(sys.executable)
+if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
+    # The environment holds only the libraries; the code is this very copy, through a link.
+    PYTHON = f"PYTHONPATH={shlex.quote(str(PLAN.code_link.parent))} python"
 STEP = (
-    "{PYTHON:q} -m facevoice.steps {params.step} {params.code} {threads} "
+    "{PYTHON} -m facevoice.steps {params.step} {params.code} {threads} "
     "{params.values:q} {params.files:q} 2> {log:q}"
 )
 
@@ -149,6 +155,16 @@ def needs(memory_mb, minutes, *, of=None, memory_per_gb=0, minutes_per_gb=0):
         return amount
 
     return {"mem_mb": grown(memory_mb, memory_per_gb), "runtime": grown(minutes, minutes_per_gb)}
+
+
+def gpus(get_training_settings):
+    """A rule's `gpu` resource: what its training settings ask for by `accelerator=gpu`."""
+
+    def count(wildcards):
+        settings = get_training_settings(wildcards)
+        return settings.devices if settings.accelerator == "gpu" else 0
+
+    return count
 
 
 def start_run():

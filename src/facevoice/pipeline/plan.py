@@ -43,6 +43,10 @@ class Plan(BaseModel):
         return self.results / "work"
 
     @cached_property
+    def code_link(self) -> Path:
+        return self.work / "python" / "facevoice"
+
+    @cached_property
     def variants(self) -> dict[str, Variant]:
         return expand_study(self.config)
 
@@ -55,6 +59,9 @@ class Plan(BaseModel):
         take_ownership(self.work / "lock")
         marker = self.work / "inputs.json"
         write_whole(marker, check_inputs(marker, self.config.inputs))
+        self.code_link.parent.mkdir(exist_ok=True)
+        self.code_link.unlink(missing_ok=True)
+        self.code_link.symlink_to(PACKAGE)
         text = self.model_dump_json()
         frozen = self.work / "plans" / f"{digest_of([text])}.json"
         write_whole(frozen, text)

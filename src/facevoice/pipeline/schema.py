@@ -1,5 +1,6 @@
 """The typed schema of the whole config."""
 
+import os
 import re
 from pathlib import Path
 from typing import Any, Literal
@@ -67,7 +68,7 @@ class Config(Settings):
     def _expand_home(cls, path: object) -> object:
         if path == "":
             raise ValueError("the path is empty")
-        return Path(path).expanduser() if isinstance(path, str) else path
+        return os.path.expanduser(path) if isinstance(path, str) else path  # noqa: PTH111
 
     @property
     def inputs(self) -> dict[str, Path]:
