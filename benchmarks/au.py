@@ -1,7 +1,4 @@
-"""PLS against scikit-learn and ikpls, the cost of validation, and the table reader."""
-
-from pathlib import Path
-from tempfile import TemporaryDirectory
+"""PLS against scikit-learn and ikpls, and the cost of validation."""
 
 import numpy as np
 import pandas as pd
@@ -11,11 +8,11 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import best_times, print_row
 from facevoice import fit_pls
-from facevoice.au.datasets import AuData, read_au_tables
+from facevoice.au.datasets import AuData
 from facevoice.au.fitting import Regression
 from facevoice.au.names import PYFEAT_AUS
 from facevoice.au.settings import AuSettings
-from facevoice.demo.au_tables import draw_aus, film, write_au_tables
+from facevoice.demo.au_tables import draw_aus, film
 
 
 def planted(rows: int) -> Regression:
@@ -39,29 +36,21 @@ def compare_fits(rows: int, with_targets: bool) -> None:
     )
     work = f"PLS fit, {rows:,} x 20 to 136"
     if with_targets:
-        (theirs,) = best_times(lambda: PLSRegression(20).fit(x, y), repeats=2, warm_up=False)
-        print_row(work, "scikit-learn", ours, theirs, 100)
+        converged = PLSRegression(20, tol=1e-14, max_iter=10_000)
+        usual, exact = best_times(
+            lambda: PLSRegression(20).fit(x, y),
+            lambda: converged.fit(x, y),
+            repeats=3,
+            warm_up=False,
+        )
+        print_row(work, "scikit-learn, its default tolerance", ours, usual, 100)
+        print_row(work, "scikit-learn, run to convergence", ours, exact, 100)
     print_row(work, "ikpls, its faster algorithm", ours, min(kernels), 2 if with_targets else None)
     work = f"3-fold validation of 1 to 20 components, {rows:,} rows"
     print_row(work, "five of our fits", validation, 5 * ours, 1 if with_targets else None)
-
-
-def compare_reading(rows: int) -> None:
-    with TemporaryDirectory() as temporary:
-        folder = Path(temporary)
-        write_au_tables(folder, seed=0, rows=rows)
-        ours, theirs = best_times(
-            lambda: read_au_tables(folder, AuSettings()),
-            lambda: [pd.read_csv(path) for path in folder.iterdir()],
-            repeats=2,
-        )
-    print_row(
-        f"reading and checking AU tables, {rows:,} rows", "pandas.read_csv", ours, theirs, None
-    )
 
 
 if __name__ == "__main__":
     with threadpool_limits(1):
         compare_fits(13_000, with_targets=True)
         compare_fits(130_000, with_targets=False)
-        compare_reading(30_000)

@@ -1,4 +1,4 @@
-"""The model from action units to landmarks."""
+# The model from action units to landmarks.
 
 
 rule au:

@@ -26,6 +26,7 @@ def table_of(folder, text, encoding="utf-8"):
         "id\ta\tb\r007\t1,5\t2\rx y\t\t-3\r",
         'My table, 2024\n\n id , a , b \n\n 007 , 1.5 , 2 \n,,\n "x y", , -3\n\n',
         'id,a,b\n"007","1,5","2"\n"x y","","\N{MINUS SIGN}3"\n',
+        "id,a,b\n007,1.5,2\nx y,,-3\n\nTotal,1.5,-1\n,,\n",
         "id,a,b,\n007,1.5,2\nx y,,-3\n",
         "id,a,b\n007,1.5,2,\nid,a,b\nx y,nan,-3,\n",
         "id,b,a\nnone,0\n007,2,1.5\nx y,-3\n",
@@ -62,6 +63,11 @@ def test_rows_keep_their_lines_and_a_cut_off_row_is_counted(tmp_path, value):
 def test_errors_name_the_place(tmp_path, text, message):
     with pytest.raises(InputError, match=f"table.csv.*{message}"):
         table_of(tmp_path, text).numbers(["a", "b"])
+
+
+@pytest.mark.parametrize("spelling", ["1,268.5", "1.268,5", "1\N{NO-BREAK SPACE}268,5"])
+def test_thousands_separators_that_leave_no_doubt(tmp_path, spelling):
+    assert table_of(tmp_path, f"a;b\n{spelling};1\n").numbers(["a"])["a"].item() == 1268.5
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "cp1252"])

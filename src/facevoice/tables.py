@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import csv
 import math
+import re
 from array import array
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -25,7 +26,11 @@ SUFFIXES = (".csv", ".tsv", ".txt")
 _DELIMITERS = ";\t|,"  # The comma loses a tie, since it may be a decimal mark.
 _HEADER_WITHIN_CHARACTERS = 1 << 20
 _HEADER_WITHIN_LINES = 50
+_TOTALS_WITHIN_BYTES = 1 << 16
 _NO_VALUE = frozenset(["", "NA", "N/A", "n/a", "#N/A", "<NA>", "null", "NULL", "None"])
+_TOTALS = re.compile(r'[\s,;|"]*((grand )?totals?|average|mean):?[ "]*[,;\t|]', re.IGNORECASE)
+# Thousands separators, where a decimal mark or a space leaves no doubt about them.
+_GROUPED = re.compile(r"-?\d{1,3}(?:([,.])\d{3})+(?!\1)[,.]\d+|-?\d{1,3}(?:(\s)\d{3})+(?:[,.]\d+)?")
 _TRUTH = {"true": 1.0, "false": 0.0}
 
 
@@ -60,7 +65,7 @@ class Table:
         """`columns` as floats (NaN where empty) and `text` as strings, indexed by line.
 
         Rows with nothing in these columns are left out, unless `keep_empty`. So is a last row that
-        stops short of all the others, which `attrs["cut_off"]` counts (0 or 1).
+        stops short of all the others, which `attrs["cut_off"]` counts (0 or 1), or holds totals.
         """
         import numpy as np
 
@@ -69,6 +74,8 @@ class Table:
         frame = self._read_regular(number_at, text_at)
         if frame is None:
             frame = self._read_by_cell(number_at, text_at)
+        if not frame.attrs["cut_off"] and (footer := self._lines_from_totals()):
+            frame = frame.iloc[:-footer]
         filled = np.zeros(len(frame), bool)
         for name in number_at:
             values = frame[name].to_numpy()
@@ -79,6 +86,16 @@ class Table:
         for name in text_at:
             filled |= (frame[name] != "").to_numpy(bool)
         return frame if keep_empty or filled.all() else frame[filled]
+
+    def _lines_from_totals(self) -> int:
+        """How many lines at the end are a spreadsheet's row of totals and the empty ones below."""
+        with self.path.open("rb") as file:
+            file.seek(max(self.path.stat().st_size - _TOTALS_WITHIN_BYTES, 0))
+            lines = file.read().splitlines()
+        for count, line in enumerate(reversed(lines), 1):
+            if line.strip(b' ,;\t|"'):
+                return count if _TOTALS.match(line.decode(errors="replace")) else 0
+        return 0
 
     def _records(self) -> Iterator[tuple[int, list[str]]]:
         line, start = self.first_line, self.first_line
@@ -119,7 +136,7 @@ class Table:
     def _read_regular(
         self, number_at: dict[str, int], text_at: dict[str, int]
     ) -> pd.DataFrame | None:
-        """Arrow's parser, twenty times as fast, for tables in which nothing is amiss."""
+        """Arrow's parser, many times as fast, for tables in which nothing is amiss."""
         import numpy as np
         import pyarrow as pa
         import pyarrow.compute as pc
@@ -204,6 +221,8 @@ class Table:
         """One cell's value. `marks` gathers the decimal marks seen so far."""
         if cell in _NO_VALUE:
             return math.nan
+        if grouped := _GROUPED.fullmatch(cell):
+            cell = cell.replace(grouped[1] or grouped[2], "")
         try:
             value = float(cell.replace(",", ".").replace("\N{MINUS SIGN}", "-").replace("_", "?"))
         except ValueError:

@@ -13,8 +13,9 @@ from sklearn.cross_decomposition import PLSRegression
 
 from facevoice.errors import InputError
 
-_ROWS_IN_CACHE = 256
+_ROWS_IN_CACHE = 200
 _NEGLIGIBLE = 1e-12
+_NARROW = 1e-4
 
 
 @dataclass(frozen=True)
@@ -32,24 +33,27 @@ class Moments:
     def of(cls, x: np.ndarray, y: np.ndarray, y_rows: np.ndarray | None = None) -> "Moments":
         """From `x` and `y`, or from `x` and `y[y_rows]` without copying the latter."""
         rows, inputs = x.shape
+        parts = [slice(start, start + _ROWS_IN_CACHE) for start in range(0, rows, _ROWS_IN_CACHE)]
         # Measuring from the first row keeps precision, and makes constant columns exactly zero.
-        x_first, y_first = x[0], y[0 if y_rows is None else y_rows[0]]
-        xx, xy = np.zeros((inputs + 1, inputs + 1)), np.zeros((inputs + 1, y.shape[1]))
-        yy = np.zeros(y.shape[1])
-        with_ones = np.ones((_ROWS_IN_CACHE, inputs + 1))
-        for start in range(0, rows, _ROWS_IN_CACHE):
-            part = slice(start, start + _ROWS_IN_CACHE)
-            y_part = y[part if y_rows is None else y_rows[part]] - y_first
-            x_part = with_ones[: len(y_part)]
-            np.subtract(x[part], x_first, out=x_part[:, :-1])
-            xx += x_part.T @ x_part
-            xy += x_part.T @ y_part
-            yy += np.einsum("ij,ij->j", y_part, y_part)
+        # For the targets that takes a fifth of the time, so it is done only where it matters.
+        top = y[parts[0] if y_rows is None else y_rows[parts[0]]]
+        far_from_zero = (np.ptp(top, axis=0) < _NARROW * np.abs(top[0])).any()
+        x_origin, y_origin = x[0], top[0] * far_from_zero
+        with_ones = np.ones((rows, inputs + 1))
+        np.subtract(x, x_origin, out=with_ones[:, :-1])
+        xx = with_ones.T @ with_ones
+        xy, yy = np.zeros((inputs + 1, y.shape[1])), np.zeros(y.shape[1])
+        for part in parts:
+            y_part = y[part] if y_rows is None else y.take(y_rows[part], axis=0)
+            if far_from_zero:
+                y_part = y_part - y_origin
+            yy += np.einsum("ij,ij->j", y_part, y_part)  # First, since it fills the cache fastest.
+            xy += with_ones[part].T @ y_part
         x_shift, y_shift = xx[-1, :-1] / rows, xy[-1] / rows
         return cls(
             rows,
-            x_first + x_shift,
-            y_first + y_shift,
+            x_origin + x_shift,
+            y_origin + y_shift,
             xx[:-1, :-1] - rows * np.outer(x_shift, x_shift),
             xy[:-1] - rows * np.outer(x_shift, y_shift),
             yy - rows * y_shift**2,
