@@ -3,8 +3,17 @@
 from facevoice.ltc.settings import FACE_CLUSTER
 
 
+def get_ltc_settings(wildcards):
+    return get_config(wildcards).ltc
+
+
+def get_ltc_threads(wildcards):
+    settings = get_ltc_settings(wildcards)
+    return settings.devices * (settings.threads + settings.workers)
+
+
 def get_face_clusters(wildcards):
-    wanted = get_config(wildcards).ltc.target == FACE_CLUSTER
+    wanted = get_ltc_settings(wildcards).target == FACE_CLUSTER
     return [f"{RESULTS}/{wildcards.variant}sweep"] if wanted else []
 
 
@@ -23,9 +32,10 @@ if CONFIG.example == "irregular_sampling":
             VARIANT_LOGS + "irregular_sampling.log",
         conda:
             ENVIRONMENT
-        threads: 1
+        threads: get_ltc_threads
         resources:
             **needs(2000, 15),
+            gpu=gpus(get_ltc_settings),
         params:
             **step("irregular_sampling", settings="ltc", seed="seed"),
         shell:
@@ -45,9 +55,10 @@ else:
             VARIANT_LOGS + "train_ltc.log",
         conda:
             ENVIRONMENT
-        threads: 1
+        threads: get_ltc_threads
         resources:
             **needs(3000, 30, of="recordings", minutes_per_gb=5),
+            gpu=gpus(get_ltc_settings),
         params:
             **step("train_ltc", settings="ltc", media="media", features="features", seed="seed"),
         shell:

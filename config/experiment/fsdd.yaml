@@ -7,3 +7,13 @@ features:
 ltc:
   target: digit
   models: [ltc, gru]
+  # Chosen on the training and validation clips alone.
+  learning_rate: 0.003
+  weight_decay: 0.05
+  schedule: cosine
+  max_epochs: 40
+  patience: null
+  dropout: 0.2
+  label_smoothing: 0.1
+  noise: 0.5
+  warp: 0.2

@@ -26,7 +26,7 @@ from facevoice.errors import InputError
 from facevoice.training_settings import TrainingSettings
 
 _WARM_UP = 0.05
-_LOG = logging.getLogger(__name__)
+_PROGRESS_EVERY_S = 20
 
 
 class Task(Protocol):
@@ -105,7 +105,7 @@ class _Harness(LightningModule):
     ) -> None:
         super().__init__()
         self.model, self.task, self.settings, self.seed = model, task, settings, seed
-        self.path = path
+        self.path, self.shown = path, time.perf_counter()
         self.state = _read_state(path)
         if self.epochs_done:
             model.load_state_dict(self.state.pop("weights"))
@@ -157,11 +157,17 @@ class _Harness(LightningModule):
                 figures = self.task.validate(self.model.eval())
             figures = {"train_loss": torch.stack(self.losses).float().mean().item(), **figures}
             row = {"epoch": self.epochs_done + 1} | {k: float(v) for k, v in figures.items()}
-            _LOG.info("%s", row)
+            self._show_progress(row)
         self._record(self.trainer.strategy.broadcast(row))
         self.trainer.should_stop = self.state["done"]
         if self.global_rank == 0:
             self._save()
+
+    def _show_progress(self, row: dict[str, float]) -> None:
+        if time.perf_counter() - self.shown > _PROGRESS_EVERY_S:
+            self.shown = time.perf_counter()
+            figures = ", ".join(f"{name} {value:.4g}" for name, value in row.items())
+            print(f"Training for at most {self.settings.max_epochs} epochs: {figures}", flush=True)
 
     def _record(self, row: Any) -> None:
         state = self.state

@@ -43,6 +43,17 @@ def padded(sequences: list[np.ndarray]) -> Batch:
     return Batch(x, np.ones(x.shape[:2], np.float32), lengths)
 
 
+def warped(batch: Batch, amount: float, rng: np.random.Generator) -> Batch:
+    """Each sequence with its ends cut, and with frames dropped or repeated to change its tempo."""
+    x, delta_t, lengths = batch
+    head, tail = rng.uniform(0, amount, (2, len(x))) * lengths
+    tempo = np.exp(rng.uniform(-amount, amount, len(x)))
+    new_lengths = np.ceil((lengths - head - tail) / tempo).astype(np.int64)
+    frames = head[:, None] + tempo[:, None] * np.arange(new_lengths.max())
+    picked = np.arange(len(x))[:, None], np.minimum(frames.astype(int), lengths[:, None] - 1)
+    return Batch(x[picked], delta_t[picked], new_lengths)
+
+
 def mean_and_scale(sequences: Sequences, indices: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each feature's mean and standard deviation over the frames of the given sequences."""
     sums = squares = np.zeros(1)

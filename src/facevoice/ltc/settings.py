@@ -31,8 +31,14 @@ class LtcSettings(TrainingSettings):
     """The share of that state which is hidden in each training step."""
     label_smoothing: float = Field(0.0, ge=0, lt=1)
     """The share of each training label that is spread over all classes."""
+    noise: float = Field(0.0, ge=0)
+    """Gaussian noise added to the training inputs, in standard deviations of each feature."""
+    warp: float = Field(0.0, ge=0, le=0.4)
+    """In training, cut up to this share off each end of a sequence, and vary its tempo as much."""
     batch_size: int = Field(32, ge=1)
     """Sequences in a training step."""
+    threads: int = Field(1, ge=1)
+    """CPU threads that share each batch. The last digits of results depend on it."""
     use_sheet_split: bool = True
     """Follow the sheet's `split` column if it has one. Rows without a split train."""
     folds: int = Field(4, ge=2)

@@ -6,9 +6,10 @@ from pathlib import Path
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import cross_entropy
 
 from facevoice.ltc.networks import Network, new_network
-from facevoice.ltc.sequences import Sequences, batches_by_length, mean_and_scale
+from facevoice.ltc.sequences import Sequences, batches_by_length, mean_and_scale, warped
 from facevoice.ltc.settings import LtcSettings, ModelName
 from facevoice.training import Fit, fit
 
@@ -38,17 +39,23 @@ class Labelling:
         return batches_by_length(self.train, self.sequences.lengths, self.settings.batch_size, rng)
 
     def load(self, item: np.ndarray, rng: np.random.Generator) -> list[np.ndarray]:
-        return [*self.sequences.take(item), self.labels[item]]
+        batch = self.sequences.take(item)
+        if self.settings.warp:
+            batch = warped(batch, self.settings.warp, rng)
+        return [*batch, self.labels[item]]
 
     def loss(self, model: Network, batch: list[Tensor]) -> Tensor:
-        *inputs, labels = batch
-        return torch.nn.functional.cross_entropy(
-            model(*inputs), labels, label_smoothing=self.settings.label_smoothing
-        )
+        x, delta_t, lengths, labels = batch
+        if self.settings.noise:
+            x = x + torch.randn_like(x) * (self.settings.noise * model.scale)
+        return self._cross_entropy(model(x, delta_t, lengths), labels)
+
+    def _cross_entropy(self, logits: Tensor, labels: Tensor) -> Tensor:
+        return cross_entropy(logits, labels, label_smoothing=self.settings.label_smoothing)
 
     def validate(self, model: Network) -> dict[str, float]:
         scores, truth = log_probabilities(model, self.sequences, self.val), self.labels[self.val]
-        loss = -scores[np.arange(len(truth)), truth].mean()
+        loss = self._cross_entropy(torch.from_numpy(scores), torch.from_numpy(truth)).item()
         # The loss picks the epoch: on a few people, accuracy moves in steps too coarse to do so.
         return {
             "score": -loss,
@@ -67,6 +74,7 @@ def train_network(
 ) -> tuple[Network, Fit]:
     """A network at its best epoch. Inputs are scaled by the training sequences alone."""
     mean, scale = mean_and_scale(task.sequences, task.train)
+    torch.set_num_threads(task.settings.threads)
     torch.manual_seed(seed)
     network = new_network(model, task.settings, len(mean), classes)
     network.mean.copy_(torch.from_numpy(mean))

@@ -58,6 +58,8 @@ def describe_training(settings: LtcSettings) -> str:
         "weight decay": settings.weight_decay,
         "dropout": settings.dropout,
         "label smoothing": settings.label_smoothing,
+        "input noise": settings.noise,
+        "random changes of ends and tempo up to": settings.warp,
         "gradient norms clipped at": settings.gradient_clip,
     }
     return (
