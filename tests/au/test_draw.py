@@ -62,3 +62,9 @@ def test_a_table_is_animated_at_its_own_pace(draw, tmp_path):
 def test_bad_requests_get_a_message(draw, capsys, word, message):
     assert draw(word, "--out", "face.png") == 1
     assert message in capsys.readouterr().err
+
+
+def test_rows_with_one_frame_number_are_told_apart_by_their_times(shared_data):
+    path = shared_data / "openface" / "facsvatar_truncated.csv"
+    levels, _, rate = read_sequence(path, ["AU12"], None)
+    assert (len(levels), round(rate)) == (474, 25)

@@ -145,3 +145,11 @@ def test_balancing_caps_common_aus_and_keeps_rare_and_neutral_rows():
     drawn = balance(kind[:, None] == [0, 1], 40, seed=0)
     assert np.bincount(kind[drawn]).tolist() == [40, 7, 40]
     assert len(set(drawn)) == len(drawn)
+
+
+def test_two_detectors_differences_are_not_put_down_to_uncoded_aus(tmp_path, shared_data):
+    for detector in ("openface", "pyfeat"):
+        (tmp_path / detector).symlink_to(shared_data / detector)
+    model = validate(regression_of(tmp_path)).model
+    assert model.effects[AU["AU12"], 68 + 48] < -1
+    assert 5 < model.effects[AU["AU26"], 68 + 8] < 25

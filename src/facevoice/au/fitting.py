@@ -21,6 +21,7 @@ from facevoice.errors import TooLittleData
 
 _FEWEST_ROWS = 30
 _ROWS_AT_ONCE = 4096
+_ENOUGH_FOR_CORRELATIONS = 50_000
 
 
 @dataclass(frozen=True)
@@ -79,11 +80,14 @@ class Regression:
 
     def fit(self, rows: np.ndarray) -> Fit:
         """Balance, learn to stand in for uncoded AUs, and find the components: from `rows` only."""
+        natural = rows[:: 1 + len(rows) // _ENOUGH_FOR_CORRELATIONS]
         if self.settings.rows_per_au:
             rows = rows[balance(self.occurs[rows], self.settings.rows_per_au, seed=self.seed)]
         imputer = None
         if not self._complete:
-            imputer = Imputer.learn(self.x[rows], self.y[rows], self._coding[rows], self._codings)
+            imputer = Imputer.learn(
+                self.x[rows], self.y[rows], self._coding[rows], self._codings, self.x[natural]
+            )
         moments = Moments.of(self.terms(rows, imputer), self.y, rows)
         # AUs share one scale and landmarks one unit. Standardising would inflate the AUs that
         # hardly occur, and the jitter of points that hardly move.

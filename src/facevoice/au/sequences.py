@@ -57,7 +57,7 @@ def read_sequence(
     if text["face_id"] and len(rows):
         rows = rows[rows[text["face_id"]] == rows[text["face_id"]].iloc[0]]
     if text["frame"]:
-        rows = rows.drop_duplicates([*filter(None, text.values())])
+        rows = rows.drop_duplicates([*filter(None, [*text.values(), numbers["timestamp"]])])
     if numbers["success"]:
         rows.loc[rows[numbers["success"]] == 0, list(columns.names.values())] = np.nan
     values = pd.DataFrame(columns.values(rows)).ffill()

@@ -12,7 +12,7 @@ from facevoice.settings import Settings
 class DatasetSettings(Settings):
     """How one data set codes its AUs."""
 
-    scale: float | None = Field(None, gt=0)
+    scale: float | None = Field(default=None, gt=0)
     """An AU's value at its fullest. By default 5 for DISFA and OpenFace intensities, else 1."""
     missing: list[float] | None = None
     """Values that mean "not coded", like an empty cell. By default 9 and 999, if past the scale."""
@@ -33,19 +33,19 @@ class AuSettings(Settings):
     """Centre each subject (or else each data set), lest identity be learned as expression."""
     template: Path | None = None
     """A table of 68 rows with columns x and y, to use as the neutral face and as the frame."""
-    rows_per_au: int | None = Field(650, ge=1)
+    rows_per_au: int | None = Field(default=650, ge=1)
     """Training rows drawn for each AU, and for the neutral face. Null turns balancing off."""
-    threshold: float = Field(0.5, gt=0, lt=1)
+    threshold: float = Field(default=0.5, gt=0, lt=1)
     """An AU occurs in a row if it is above this, on the scale from 0 to 1."""
     interactions: bool = False
     """Add the product of each pair of AUs. py-feat can't load such a model."""
     scale_rows: bool = False
     """Standardise each row's AUs. py-feat can't load such a model."""
-    folds: int = Field(3, ge=2, le=20)
+    folds: int = Field(default=3, ge=2, le=20)
     """Folds of the validation, and of the choice of components within each."""
-    components: int | None = Field(None, ge=1)
+    components: int | None = Field(default=None, ge=1)
     """The number of PLS components. Null chooses it inside the training folds."""
-    model_name: str = Field("facevoice_aus_to_landmarks", pattern=r"^[A-Za-z0-9_-]{1,100}$")
+    model_name: str = Field(default="facevoice_aus_to_landmarks", pattern=r"^[A-Za-z0-9_-]{1,100}$")
     """The name that py-feat loads the model by."""
     save_training_rows: bool = False
     """Put the training rows in `model.h5`. They are people's faces, and often under licence."""

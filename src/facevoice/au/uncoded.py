@@ -17,9 +17,11 @@ from facevoice.au.pls import Moments
 
 # Correlations taken pair by pair need not fit together; this floor makes them a valid matrix.
 _SMALLEST_EIGENVALUE = 0.02
-# The pull towards the other data sets' relation, in rows. It decides where the faces can't.
-_PRIOR_ROWS = 100
+# Noise per direction of facial motion (there are about four), over the squared difference in
+# correlation that data sets may be expected to have (about a half).
+_CAUTION = (1 / 4) / 0.5**2
 _MOST_ROUNDS = 500
+_RECONCILED = 0.5
 
 
 @dataclass(frozen=True)
@@ -32,10 +34,18 @@ class Imputer:
 
     @classmethod
     def learn(
-        cls, x: np.ndarray, y: np.ndarray, coding: np.ndarray, codings: np.ndarray
+        cls,
+        x: np.ndarray,
+        y: np.ndarray,
+        coding: np.ndarray,
+        codings: np.ndarray,
+        natural: np.ndarray,
     ) -> "Imputer":
-        """From training rows: `x` with NaN where uncoded, and each row's place in `codings`."""
-        covariance = _pairwise_covariance(x)
+        """From training rows: `x` with NaN where uncoded, and each row's place in `codings`.
+
+        `natural` is `x` before balancing, which favours coded AUs and so distorts their relations.
+        """
+        covariance = _pairwise_covariance(natural)
         completions = []
         for coded in codings:
             completion = np.eye(len(coded))[coded]
@@ -49,7 +59,11 @@ class Imputer:
             for index in present:
                 rows = np.flatnonzero(coding == index)
                 moments.append(Moments.of(_fill_gaps(x[rows], codings[index], covariance), y, rows))
-            _adapt([completions[index] for index in present], codings[present], moments)
+            spread = np.sqrt(covariance.diagonal())
+            priors = [completions[index] for index in present]
+            adapted = _adapt(priors, codings[present], moments, spread)
+            for index, completion in zip(present, adapted, strict=True):
+                completions[index] = completion
         return cls(codings, covariance, completions)
 
     def fill(self, x: np.ndarray, coding: np.ndarray) -> np.ndarray:
@@ -101,11 +115,18 @@ def _fill_gaps(x: np.ndarray, coded: np.ndarray, covariance: np.ndarray) -> np.n
     return x
 
 
-def _adapt(completions: list[np.ndarray], codings: np.ndarray, moments: list[Moments]) -> None:
-    """Correct each completion in place, in turns with an estimate of every AU's effect."""
-    priors = [completion.copy() for completion in completions]
+def _adapt(
+    priors: list[np.ndarray], codings: np.ndarray, moments: list[Moments], spread: np.ndarray
+) -> list[np.ndarray]:
+    """Correct each completion, in turns with an estimate of every AU's effect.
+
+    The corrections are kept only if they reconcile the data sets. If these still disagree, they
+    differ in more than which AUs go together, and the faces are no guide to that.
+    """
+    completions = [prior.copy() for prior in priors]
+    disagreement: list[float] = []
     marginals = [np.linalg.pinv(part.xx, 1e-10, hermitian=True) @ part.xy for part in moments]
-    size = codings.shape[1]
+    size = len(spread)
     xy = np.zeros((size, len(moments[0].yy)))
     for coded, part in zip(codings, moments, strict=True):
         xy[coded] += part.xy
@@ -116,17 +137,25 @@ def _adapt(completions: list[np.ndarray], codings: np.ndarray, moments: list[Mom
             xx[coded] += part.xx @ completion
         effects = np.linalg.solve(xx + (1e-9 * xx.trace() + 1e-12) * np.eye(size), xy)
         change = 0.0
+        disagreement.append(0.0)
         for coded, part, marginal, prior, completion in zip(
             codings, moments, marginals, priors, completions, strict=True
         ):
-            noise = (part.yy - (marginal * part.xy).sum(axis=0)).mean() / part.rows
-            hidden = effects[~coded]
-            damping = (max(noise, 0) * _PRIOR_ROWS / part.rows + 1e-12) * np.eye(len(hidden))
-            unexplained = marginal - prior @ effects
-            shift = np.linalg.solve(hidden @ hidden.T + damping, hidden @ unexplained.T).T
-            # A coded AU that never varies in these rows says nothing about the others.
-            slopes = prior[:, ~coded] + shift * (part.xx.diagonal() > 0)[:, None]
+            # A ridge fit for each coded AU, in standard units. What no uncoded AU accounts for,
+            # such as another detector's ways, counts as noise and holds the correction back.
+            hidden, own_spread = spread[~coded, None] * effects[~coded], spread[coded, None]
+            misfit = own_spread * (marginal - completion @ effects)
+            disagreement[-1] += part.rows * (misfit**2).sum()
+            damping = _CAUTION * (misfit**2).sum(axis=1, keepdims=True) + 1e-12
+            strengths, axes = np.linalg.eigh(hidden @ hidden.T)
+            unexplained = own_spread * (marginal - prior @ effects)
+            shift = unexplained @ hidden.T @ axes / (np.abs(strengths) + damping) @ axes.T
+            slopes = prior[:, ~coded] + shift * spread[~coded] / own_spread
+            # An expectation can't vary more than the AU that it stands in for.
+            variance = (part.xx @ slopes * slopes).sum(axis=0) / part.rows
+            slopes /= np.sqrt(np.maximum(variance / spread[~coded] ** 2, 1))
             change = max(change, np.abs(slopes - completion[:, ~coded]).max(initial=0))
             completion[:, ~coded] = slopes
         if change < 1e-4:
-            return
+            break
+    return completions if disagreement[-1] < _RECONCILED * disagreement[0] else priors
