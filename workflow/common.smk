@@ -36,7 +36,10 @@ def plan_run():
     typed = workflow.config_settings.config_args or ()
     # Cluster jobs read the frozen plan, and quotes in these words would break their scripts.
     workflow.config_settings.config_args = []
-    return make_plan(compose_config(HOME / "config", config, typed))
+    plan = make_plan(compose_config(HOME / "config", config, typed))
+    for notice in plan.notices:
+        print(notice, file=sys.stderr)
+    return plan
 
 
 with plain_errors():

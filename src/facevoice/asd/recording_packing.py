@@ -38,7 +38,7 @@ def pack_person(part: PartWriter, shards: Shards, clips: pd.DataFrame, seconds: 
         tracks = _labelled_tracks(shards.read(clip.clip).stretches)
         for number, (stretch, rows) in enumerate(tracks):
             times, boxes = stretch.time[rows], stretch.box[rows].astype(float)
-            crops = np.stack([stretch.crop(row) for row in rows])
+            crops = stretch.crops[rows]
             heard = times - stretch.start
             part.add(
                 Origin(f"{clip.clip}:{number}", clip.file, clip.person, split, clip.file, True),

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
-GREY_SIZE = 112
+from facevoice.face.geometry import CROP_SIZE
+
 _LUMA = np.float32([0.299, 0.587, 0.114])
 _PAIRS = numba.types.Array(numba.uint64, 1, "A", readonly=True, aligned=False)
 
@@ -120,7 +121,7 @@ def grey_levels(rgb: np.ndarray, square: Square, size: int) -> np.ndarray:
     return colour.reshape(-1, 3) @ _LUMA
 
 
-def grey_crop(rgb: np.ndarray, box: np.ndarray, size: int = GREY_SIZE) -> np.ndarray:
+def grey_crop(rgb: np.ndarray, box: np.ndarray, size: int = CROP_SIZE) -> np.ndarray:
     """The square on a box's longer side, as (size, size) uint8."""
     grey = grey_levels(rgb, Square.around(np.asarray(box), 1), size)
     return (grey + 0.5).astype(np.uint8).reshape(size, size)

@@ -3,6 +3,8 @@
 import numpy as np
 
 POINTS = 68
+CROP_SIZE = 112
+"""The side of the grey picture that is kept of a face."""
 NOSE_TOP, NOSE_BASE = 27, 33
 OUTER_EYE_CORNERS = (36, 45)
 JAW, BROWS, NOSE, EYES, MOUTH = (

@@ -81,7 +81,7 @@ class FaceTracker:
             mesh = self._mesh.from_detection(rgb, detection)
             if not mesh or _in_same_place(mesh.box, visible):
                 continue
-            # The mesh follows on across a cut to someone else in the same place; the track must not.
+            # The mesh follows on across a cut to someone else; the track must not.
             hidden = [t for t in self._tracks if t.seen < self._time]
             just_lost = [t for t in self._tracks if t.seen == self._time and _looks_like(mesh, t)]
             track = _in_same_place(mesh.box, hidden + just_lost)

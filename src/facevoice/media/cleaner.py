@@ -15,15 +15,19 @@ from facevoice.face.tracker import FaceTracker
 from facevoice.media.decode import Recording, check_file
 from facevoice.media.duplicates import fingerprint
 from facevoice.media.entries import Entry
-from facevoice.media.face_frames import FaceFrames
+from facevoice.media.face_frames import FaceFinder, choose_frames, find_subject
+from facevoice.media.own_speech import SpeakerJudge, judge_speech, own_windows
 from facevoice.media.photos import read_photo
 from facevoice.media.reasons import Reason, UnusableFile
 from facevoice.media.settings import MediaSettings
 from facevoice.media.shards import Clip, Stretch
-from facevoice.media.speech_windows import Span, SpeechWindows, seconds_in, spread, within
+from facevoice.media.speech_windows import Span, SpeechWindows, seconds_in, within
 from facevoice.voice.settings import SAMPLE_RATE
 
 MAX_FRAME_RATE = 30
+_ENOUGH_OWN = 0.25  # The share of a window that ends the search for a better one.
+_VOUCH = "if all of it is this person's, set media.vouch_for_audio=true"
+Reasons = list[str | None]
 
 
 class Cleaner:
@@ -34,14 +38,17 @@ class Cleaner:
     def _tracker(self) -> FaceTracker:
         return FaceTracker(self._face_models)
 
+    @cached_property
+    def _judge(self) -> SpeakerJudge:
+        return SpeakerJudge()
+
     def __call__(self, entry: Entry) -> Clip:
         """Never raises for a bad file: the clip's `reason` says what is lacking."""
         clip = Clip(entry.clip, {})
-        faces = FaceFrames(self._settings, entry.selection.region)
         read = {"stream": self._stream, "photo": self._photo, "landmarks": self._landmarks}
         try:
             check_file(entry.path)
-            reasons = read[entry.kind](entry, clip, faces)
+            reasons = read[entry.kind](entry, clip)
         except UnusableFile as error:
             clip.stretches, reasons = [], [error.reason]
         except (InputError, OSError) as error:
@@ -49,37 +56,41 @@ class Cleaner:
                 raise  # A full disk is no fault of the recording.
             detail = str(error).replace(str(entry.path), "").strip(":,. ")
             clip.stretches, reasons = [], [Reason.UNREADABLE.because(detail)]
-        clip.facts |= _measure(clip.stretches, faces)
+        clip.facts |= _measure(clip.stretches)
         clip.facts["reason"] = "; ".join(filter(None, reasons)) or None
         clip.fingerprint = fingerprint(clip)
         return clip
 
-    def _photo(self, entry: Entry, clip: Clip, faces: FaceFrames) -> list[str | None]:
-        clip.stretches = [Stretch()]
-        clip.facts |= {"kind": "photo", "landmark_source": SOURCE}
-        self._tracker.reset()
-        faces.track(clip.stretches[0], [(0.0, read_photo(entry.path))], self._tracker)
-        return [faces.clean(), Reason.NO_AUDIO]
+    def _clean_still_faces(self, clip: Clip) -> Reasons:
+        reason = find_subject(clip.stretches) or choose_frames(clip.stretches, self._settings)
+        return [reason, Reason.NO_AUDIO]
 
-    def _landmarks(self, entry: Entry, clip: Clip, faces: FaceFrames) -> list[str | None]:
+    def _photo(self, entry: Entry, clip: Clip) -> Reasons:
+        clip.stretches, clip.facts["kind"] = [Stretch()], "photo"
+        finder = FaceFinder(self._tracker, entry.selection.region)
+        finder.fill(clip.stretches[0], [(0.0, read_photo(entry.path))])
+        clip.facts |= _describe_frames(finder)
+        return self._clean_still_faces(clip)
+
+    def _landmarks(self, entry: Entry, clip: Clip) -> Reasons:
+        clip.facts["kind"] = "landmarks"
         found, part = read_landmark_file(entry.path), entry.selection
-        times = found.times[found.frame]
+        times, alone = found.times[found.frame], np.bincount(found.frame)[found.frame] == 1
         if part.region or ((part.start or part.end) and np.isnan(times).any()):
             detail = "a landmark file takes no region, and start and end need its timestamps"
             raise UnusableFile(entry.path, Reason.BAD_SELECTION, detail)
         rows = ~((times < (part.start or 0)) | (times >= (part.end or inf)))
         most = self._settings.max_windows * self._settings.window_seconds * MAX_FRAME_RATE
         rows &= found.frame % max(1, round(rows.sum() / most)) == 0
-        clip.stretches = [Stretch(time=times[rows], landmarks=np.float32(found.landmarks[rows]))]
-        clip.facts |= {"kind": "landmarks", "landmark_source": found.source}
-        faces.frames = len(found.times)
-        faces.add_landmarks(clip.stretches[0], found.frame[rows])
-        return [faces.clean(), Reason.NO_AUDIO]
+        landmarks = found.landmarks[rows].astype(np.float32)
+        clip.stretches = [Stretch(time=times[rows], landmarks=landmarks, alone=alone[rows])]
+        clip.facts |= {"landmark_source": found.source, "frames_seen": len(found.times)}
+        return self._clean_still_faces(clip)
 
-    def _stream(self, entry: Entry, clip: Clip, faces: FaceFrames) -> list[str | None]:
+    def _stream(self, entry: Entry, clip: Clip) -> Reasons:
         part = entry.selection
         with Recording(entry.path) as recording, closing(recording.sound(part.channel)) as sound:
-            clip.facts |= _describe(recording)
+            clip.facts |= _describe_streams(recording)
             start, end = part.start or 0, min(part.end or inf, recording.duration)
             if part.start and start >= end:
                 detail = f"it ends at {recording.duration:.1f} s, correct the sheet's start"
@@ -87,55 +98,95 @@ class Cleaner:
             first, last = round(start * SAMPLE_RATE), round(end * SAMPLE_RATE)
             windows = SpeechWindows(sound, first, last, self._settings)
             if recording.video_stream:
-                self._tracker.reset()
-            for span in self._choose(windows):
-                clip.stretches.append(stretch := windows.stretch(span))
-                if recording.video_stream:
-                    until = (first + span[1]) / SAMPLE_RATE
-                    frames = recording.frames(stretch.start, until, MAX_FRAME_RATE)
-                    faces.track(stretch, frames, self._tracker)
+                reasons = self._video(entry, clip, recording, windows)
+            else:
+                clip.stretches = [windows.stretch(spans[0]) for spans in windows.choices()]
+                reasons = [Reason.NO_VIDEO, None]
 
-        no_speech = windows.why_none() if recording.audio_stream else Reason.NO_AUDIO
+        if not (reasons[1] or any(len(stretch.windows) for stretch in clip.stretches)):
+            reasons[1] = windows.why_none() if recording.audio_stream else Reason.NO_AUDIO
         cut = Reason.TRUNCATED.because(f"only {recording.duration:.1f} s decode, copy it again")
-        return [
-            cut if recording.truncated else None,
-            faces.clean() if recording.video_stream else Reason.NO_VIDEO,
-            None if any(len(stretch.windows) for stretch in clip.stretches) else no_speech,
-        ]
+        return [cut if recording.truncated else None, *reasons]
 
-    def _choose(self, windows: SpeechWindows) -> list[Span]:
-        """All of a short recording; of a long one, spans spread over its fuller speech."""
-        spans, most = windows.spans(), self._settings.max_windows
-        if len(spans) <= most:
-            return spans
-        seconds = np.array([windows.speech_seconds(span) for span in spans])
-        if not seconds.any():
-            return spread(spans, most)
-        least = min(seconds.max() / 2, np.sort(seconds[seconds > 0])[-most:][0])
-        return spread([spans[at] for at in np.flatnonzero(seconds >= least)], most)
+    def _video(
+        self, entry: Entry, clip: Clip, recording: Recording, windows: SpeechWindows
+    ) -> Reasons:
+        """The reason if there is no face, and the reason if none of the speech is that face's."""
+        settings, finder = self._settings, FaceFinder(self._tracker, entry.selection.region)
+        judged = settings.clean and not settings.vouch_for_audio
+
+        def watch(span: Span) -> tuple[float, Stretch, np.ndarray]:
+            stretch = windows.stretch(span)
+            until = stretch.start + (span[1] - span[0]) / SAMPLE_RATE
+            finder.fill(stretch, recording.frames(stretch.start, until - 1e-6, MAX_FRAME_RATE))
+            if not (judged and len(stretch.windows) and len(stretch.time)):
+                return inf if len(stretch.time) else 0, stretch, np.empty(0)
+            scores = self._judge.scores(stretch)
+            return judge_speech(stretch, scores).seconds()[0], stretch, scores
+
+        # Each part of the recording gives a window. A poor one is retried while looks remain.
+        choices, spare, watched = windows.choices(), settings.max_windows, []
+        for done, (first, *others) in enumerate(choices):
+            best = watch(first)
+            for span in others[: -(-spare // (len(choices) - done))]:
+                if best[0] < _ENOUGH_OWN * settings.window_seconds:
+                    best, spare = max(best, watch(span), key=lambda look: look[0]), spare - 1
+            watched.append(best)
+        clip.stretches = [stretch for _, stretch, _ in watched]
+        clip.facts |= _describe_frames(finder)
+
+        no_subject = find_subject(clip.stretches)
+        no_face = no_subject or choose_frames(clip.stretches, settings)
+        # A picture that never moves and shows nobody is only the cover of a sound file.
+        if not judged or (no_subject == Reason.NO_FACE and not finder.moves):
+            return [no_face, None]
+        return [no_face, self._keep_own_speech(clip, [scores for _, _, scores in watched])]
+
+    def _keep_own_speech(self, clip: Clip, scores: list[np.ndarray]) -> str | None:
+        seconds = np.zeros(3)
+        for stretch, own_scores in zip(clip.stretches, scores, strict=True):
+            if len(stretch.windows):
+                verdict = judge_speech(stretch, own_scores)
+                seconds += verdict.seconds()
+                enough = verdict.seconds()[0] >= self._settings.min_speech_seconds
+                stretch.windows = own_windows(stretch, verdict)[: None if enough else 0]
+        _, other, unknown = seconds.tolist()
+        clip.facts |= {"other_speech_seconds": other, "unjudged_speech_seconds": unknown}
+        if not seconds.any() or any(len(stretch.windows) for stretch in clip.stretches):
+            return None
+        if unknown > other:
+            return Reason.SPEAKER_UNKNOWN.because(
+                f"no one face is large and clear enough, {_VOUCH}"
+            )
+        return Reason.OTHER_SPEAKER.because(f"the lips don't match the sound, {_VOUCH}")
 
 
-def _describe(recording: Recording) -> dict[str, Any]:
+def _describe_streams(recording: Recording) -> dict[str, Any]:
     facts: dict[str, Any] = {"kind": "audio", "duration": recording.duration}
     if video := recording.video_stream:
-        codec = video.codec_context.codec.canonical_name
-        facts |= {"kind": "video", "video_codec": codec, "landmark_source": SOURCE}
+        facts |= {"kind": "video", "video_codec": video.codec_context.codec.canonical_name}
     if audio := recording.audio_stream:
         codec = audio.codec_context.codec.canonical_name
         facts |= {"audio_codec": codec, "sample_rate": audio.rate, "channels": audio.channels}
     return facts
 
 
-def _measure(stretches: list[Stretch], faces: FaceFrames) -> dict[str, Any]:
+def _describe_frames(finder: FaceFinder) -> dict[str, Any]:
+    width, height = finder.size
+    return {
+        "landmark_source": SOURCE,
+        "width": width,
+        "height": height,
+        "frames_seen": finder.frames,
+    }
+
+
+def _measure(stretches: list[Stretch]) -> dict[str, Any]:
     windows = [(stretch, window) for stretch in stretches for window in stretch.windows]
     frames_kept = sum(int(stretch.kept.sum()) for stretch in stretches)
-    width, height = faces.size or (None, None)
     return {
         "has_face": frames_kept > 0,
         "has_speech": bool(windows),
-        "width": width,
-        "height": height,
-        "frames_seen": faces.frames,
         "frames_usable": sum(int(stretch.usable.sum()) for stretch in stretches),
         "frames_kept": frames_kept,
         "windows": sum(len(stretch.windows) > 0 for stretch in stretches),

@@ -5,7 +5,6 @@ from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
-from PIL import Image
 
 from facevoice.errors import InputError
 from facevoice.voice.signal import as_mono, frame_levels, frame_samples, standard_gain
@@ -15,20 +14,27 @@ _LUMA = np.float32([0.299, 0.587, 0.114])
 _AUDIBLE_RMS, _AUDIBLE_SHARE = 0.01, 0.2
 
 
-def difference_hash(image: ArrayLike) -> int:
-    """The 64-bit dHash of a grey (h, w) or colour (h, w, 3 or 4) picture, on any scale."""
-    pixels = np.asarray(image)
+def difference_hashes(pictures: np.ndarray) -> np.ndarray:
+    """The 64-bit dHash of each of (n, h, w) grey pictures."""
+
+    def averaging(length: int, cells: int) -> np.ndarray:
+        edges = np.linspace(0, length, cells + 1)
+        return np.diff((edges - np.arange(length)[:, None]).clip(0, 1)).astype(np.float32)
+
+    _, height, width = pictures.shape
+    small = averaging(height, 8).T @ pictures.astype(np.float32) @ averaging(width, 9)
+    # The margin keeps rounding from deciding the bits of a flat area.
+    rising = np.diff(small) > 1e-4 * np.abs(small[..., 1:])
+    return np.packbits(rising.reshape(-1, 64), axis=1).view(np.uint64).ravel()
+
+
+def _grey(frame: ArrayLike) -> np.ndarray:
+    pixels = np.asarray(frame)
     if pixels.ndim not in (2, 3) or not pixels.size or pixels.shape[2:] > (4,):
         raise InputError(f"A frame must be (h, w) or (h, w, channels), not {pixels.shape}.")
-    if pixels.ndim == 3 and pixels.dtype == np.uint8 and pixels.shape[2] >= 3:
-        grey = Image.fromarray(pixels).convert("L")
-    else:
-        flat = pixels
-        if pixels.ndim == 3:
-            flat = pixels[..., :3] @ _LUMA if pixels.shape[2] >= 3 else pixels[..., 0]
-        grey = Image.fromarray(flat if flat.dtype == np.uint8 else flat.astype(np.float32))
-    small = np.asarray(grey.resize((9, 8), Image.Resampling.BOX))
-    return int.from_bytes(np.packbits(small[:, 1:] > small[:, :-1]).tobytes())
+    step = max(1, min(pixels.shape[:2]) // 128)  # Plenty for a 9x8 average.
+    pixels = np.atleast_3d(pixels[::step, ::step])
+    return pixels[..., :3] @ _LUMA if pixels.shape[2] >= 3 else pixels[..., 0]
 
 
 def first_of_each(hashes: Iterable[int], max_distance: int) -> np.ndarray:
@@ -44,7 +50,7 @@ def first_of_each(hashes: Iterable[int], max_distance: int) -> np.ndarray:
 def deduplicate_frames(frames: Iterable[ArrayLike], max_distance: int = 5) -> list[ArrayLike]:
     """The frames of one recording, less those whose dHash is near that of an earlier one."""
     frames = list(frames)
-    keep = first_of_each(map(difference_hash, frames), max_distance)
+    keep = first_of_each((difference_hashes(_grey(f)[None])[0] for f in frames), max_distance)
     return [frame for frame, kept in zip(frames, keep, strict=True) if kept]
 
 

@@ -22,20 +22,19 @@ _BANDS = MfccSettings(mel_filters=16, low_hz=100, high_hz=3600)
 _STEPS = 16
 _SIZE = _BANDS.mel_filters * _STEPS
 _SUSPECT, _SUSPECTS_EACH = 0.9, 2
-_SAME_WAVE, _SAME_FACE_IN_VIDEO, _SAME_PHOTO = 0.9, 0.8, 0.995
+_SAME_WAVE, _SAME_FACE_IN_VIDEO, _SAME_PHOTO = 0.9, 0.9, 0.995
 _BLOCK = 512
 
 
-def _first_window(clip: Clip) -> np.ndarray:
-    stretch = next(stretch for stretch in clip.stretches if len(stretch.windows))
-    return stretch.audio[slice(*stretch.windows[0])]
+def _first_speech(clip: Clip) -> np.ndarray:
+    """The first stretch's sound from its first word to its last, whoever speaks."""
+    stretch = next(stretch for stretch in clip.stretches if len(stretch.speech))
+    return stretch.audio[stretch.speech[0, 0] : stretch.speech[-1, 1]]
 
 
 def _thumbnail(clip: Clip) -> np.ndarray:
     stretch = next(stretch for stretch in clip.stretches if stretch.kept.any())
-    return unit_pattern(
-        stretch.crop(int(stretch.kept.argmax())).reshape(16, 7, 16, 7).mean(axis=(1, 3))
-    )
+    return unit_pattern(stretch.crops[stretch.kept.argmax()].reshape(16, 7, 16, 7).mean((1, 3)))
 
 
 def fingerprint(clip: Clip) -> np.ndarray:
@@ -45,7 +44,7 @@ def fingerprint(clip: Clip) -> np.ndarray:
         digest.update(stretch.audio.tobytes() + stretch.landmarks.tobytes())
     clip.facts["digest"] = digest.hexdigest()
     if clip.facts["has_speech"]:
-        loudness = np.exp(log_mel(_first_window(clip), SAMPLE_RATE, _BANDS) / 4)
+        loudness = np.exp(log_mel(_first_speech(clip), SAMPLE_RATE, _BANDS) / 4)
         # Steps of equal loudness, not of equal time, don't move with the silence around them.
         weight = np.cumsum((loudness**2).sum(axis=1))
         steps = np.zeros((_STEPS, _BANDS.mel_filters))
@@ -74,7 +73,7 @@ def _wave_match(first: np.ndarray, second: np.ndarray) -> float:
 def _same(first: Clip, second: Clip) -> bool:
     if not (first.facts["has_speech"] and second.facts["has_speech"]):
         return bool(first.fingerprint @ second.fingerprint > _SAME_PHOTO)
-    if _wave_match(_first_window(first), _first_window(second)) < _SAME_WAVE:
+    if _wave_match(_first_speech(first), _first_speech(second)) < _SAME_WAVE:
         return False
     # Two cameras in one room share their sound, and show two people.
     both_seen = first.facts["has_face"] and second.facts["has_face"]
@@ -106,6 +105,8 @@ def find_duplicates(shards: Shards, entries: Mapping[str, Entry]) -> dict[str, s
     prints = np.array([shards.read(name, []).fingerprint for name in distinct])
     for earlier, later in _suspects(prints):
         first, second = distinct[earlier], distinct[later]
+        if entries[first].path == entries[second].path:
+            continue  # Two sides of one interview.
         if copies[first] is not copies[second] and _same(shards.read(first), shards.read(second)):
             merged = copies[first] + copies[second]
             copies |= dict.fromkeys(merged, merged)

@@ -33,11 +33,11 @@ def face_features(clip: Clip) -> dict[str, np.ndarray]:
 def voice_features(clip: Clip, settings: MfccSettings) -> dict[str, np.ndarray]:
     """The MFCCs of each window, a row a column of the public table."""
     parts = []
-    for stretch in clip.stretches:
+    for window, stretch in enumerate(s for s in clip.stretches if len(s.windows)):
         for begin, end in stretch.windows:
             rows = mfcc(stretch.audio[begin:end], SAMPLE_RATE, settings)
             times = frame_times(len(rows)) + begin / SAMPLE_RATE
-            number = np.full(len(rows), len(parts), np.int32)
+            number = np.full(len(rows), window, np.int32)
             parts.append((number, stretch.start + times, speech_mask(stretch.speech, times), rows))
-    window, time, speech, rows = map(np.concatenate, zip(*parts, strict=True))
-    return {"window": window, "voice_time": time, "speech": speech, "mfcc": rows.T}
+    windows, time, speech, rows = map(np.concatenate, zip(*parts, strict=True))
+    return {"window": windows, "voice_time": time, "speech": speech, "mfcc": rows.T}

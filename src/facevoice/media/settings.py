@@ -8,6 +8,8 @@ from facevoice.settings import Settings
 class MediaSettings(Settings):
     clean: bool = True
     """`false` takes all sound as speech, untrimmed, and keeps duplicates: for ready-cut clips."""
+    vouch_for_audio: bool = True
+    """Take all speech in a video as its person's, without checking it against the lips."""
     window_seconds: float = Field(10.0, ge=1, le=120)
     """The length of a window."""
     max_windows: int = Field(12, ge=1, le=1000)

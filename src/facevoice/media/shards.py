@@ -9,8 +9,11 @@ from typing import Any
 
 import h5py
 import numpy as np
+from PIL import Image
 
-from facevoice.face.geometry import POINTS
+from facevoice.face.geometry import CROP_SIZE, POINTS
+
+_STRIP = 256  # Crops in one JPEG, whose height has a limit.
 
 
 def _empty(*shape: int, dtype: type = np.float32) -> Any:
@@ -28,7 +31,7 @@ class Stretch:
     speech: np.ndarray = _empty(2, dtype=np.int64)
     """Ranges of `audio` in which anyone speaks."""
     windows: np.ndarray = _empty(2, dtype=np.int64)
-    """Ranges of `audio` that cleaning keeps."""
+    """Ranges of `audio` that cleaning keeps: the window, less anyone else's speech."""
 
     # From here on, a row for each face in each frame.
     time: np.ndarray = _empty(dtype=np.float64)
@@ -37,19 +40,14 @@ class Stretch:
     """Numbered within the recording; a track may go on in the next stretch."""
     box: np.ndarray = _empty(4)
     landmarks: np.ndarray = _empty(POINTS, 2)
+    alone: np.ndarray = _empty(dtype=np.bool_)
+    """The recording's subject, with nobody else in the frame."""
     usable: np.ndarray = _empty(dtype=np.bool_)
-    """Alone in its frame, frontal and well formed."""
+    """Alone, frontal and well formed. Empty, like `kept`, if no row of the recording is."""
     kept: np.ndarray = _empty(dtype=np.bool_)
     """Usable, and no near-duplicate of an earlier face."""
-    jpeg_ends: np.ndarray = _empty(dtype=np.int64)
-    jpegs: np.ndarray = _empty(dtype=np.uint8)
-
-    def crop(self, row: int) -> np.ndarray:
-        """The 112x112 grey picture of one face. Landmark files have none."""
-        from PIL import Image
-
-        begin = self.jpeg_ends[row - 1] if row else 0
-        return np.asarray(Image.open(BytesIO(self.jpegs[begin : self.jpeg_ends[row]].tobytes())))
+    crops: np.ndarray = _empty(CROP_SIZE, CROP_SIZE, dtype=np.uint8)
+    """The grey picture of each face. Landmark files have none."""
 
 
 @dataclass
@@ -65,6 +63,23 @@ class Clip:
 _ARRAYS = [array.name for array in fields(Stretch)][1:]
 
 
+def _write(shard: h5py.File, key: str, values: np.ndarray) -> None:
+    if not key.endswith("crops"):
+        shard[key] = values
+        return
+    for start in range(0, len(values), _STRIP):
+        strip, jpeg = values[start : start + _STRIP].reshape(-1, CROP_SIZE), BytesIO()
+        Image.fromarray(strip).save(jpeg, "JPEG", quality=85)
+        shard[f"{key}/{start:06}"] = np.frombuffer(jpeg.getvalue(), np.uint8)
+
+
+def _read(stored: h5py.Dataset | h5py.Group) -> np.ndarray:
+    if isinstance(stored, h5py.Dataset):
+        return stored[()]
+    strips = [np.asarray(Image.open(BytesIO(jpeg[()].tobytes()))) for jpeg in stored.values()]
+    return np.concatenate(strips).reshape(-1, CROP_SIZE, CROP_SIZE)
+
+
 def write_shard(path: Path, clips: Iterable[Clip]) -> None:
     with h5py.File(path, "w", locking=False) as shard:
         index = []
@@ -74,7 +89,7 @@ def write_shard(path: Path, clips: Iterable[Clip]) -> None:
             for place, stretch in enumerate(clip.stretches):
                 for name in _ARRAYS:
                     if len(values := getattr(stretch, name)):
-                        shard[f"{number}/{place}.{name}"] = values
+                        _write(shard, f"{number}/{place}.{name}", values)
         shard["index"] = json.dumps(index)
 
 
@@ -96,7 +111,9 @@ class Shards:
             group = shard[str(number)]
             stored = set(group)
             stretches = [
-                Stretch(start, **{a: group[f"{i}.{a}"][()] for a in arrays if f"{i}.{a}" in stored})
+                Stretch(
+                    start, **{a: _read(group[f"{i}.{a}"]) for a in arrays if f"{i}.{a}" in stored}
+                )
                 for i, start in enumerate(starts)
             ]
             return Clip(name, self.facts[name], stretches, group["fingerprint"][()])

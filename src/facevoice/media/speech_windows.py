@@ -30,12 +30,6 @@ def seconds_in(ranges: np.ndarray) -> float:
     return float(np.diff(ranges).sum()) / SAMPLE_RATE
 
 
-def spread(items: list[Span], count: int) -> list[Span]:
-    """At most `count` items, evenly spaced."""
-    count = min(count, len(items))
-    return [items[(2 * place + 1) * len(items) // (2 * count)] for place in range(count)]
-
-
 class SpeechWindows:
     """The sound from sample `first` to `last`. Spans count from `first`."""
 
@@ -69,11 +63,27 @@ class SpeechWindows:
                 min(end * _FRAME, int(self.speech[-1, 1]) + _SPEECH_MARGIN, self._heard),
             )
 
-    def spans(self) -> list[Span]:
+    def _spans(self) -> list[Span]:
         """The whole recording, cut where windows meet."""
         size, begin = round(self._settings.window_seconds * SAMPLE_RATE), self._trimmed[0]
         first_cut = begin % size if begin > _LEAD_IN else begin + size
         return list(pairwise(sorted({0, *range(first_cut, self._length, size), self._length})))
+
+    def choices(self) -> list[list[Span]]:
+        """For each window to take, the spans that could give it, the first to try first.
+
+        A short recording gives all of itself. A long one is cut into parts with equally many
+        spans that are full of speech, and each part offers its middle one first.
+        """
+        spans, most = self._spans(), self._settings.max_windows
+        seconds = np.array([self.speech_seconds(span) for span in spans])
+        if len(spans) > most and seconds.any():
+            least = min(seconds.max() / 2, np.sort(seconds[seconds > 0])[-most:][0])
+            spans = [spans[at] for at in np.flatnonzero(seconds >= least)]
+        edges = [len(spans) * part // most for part in range(most + 1)]
+        parts = [spans[begin:end] for begin, end in pairwise(edges) if begin < end]
+        places = (0.5, 0.99, 0.75, 0.25)
+        return [list(dict.fromkeys(part[int(len(part) * at)] for at in places)) for part in parts]
 
     def _window(self, span: Span) -> Span:
         return max(span[0], self._trimmed[0]), min(span[1], self._trimmed[1])

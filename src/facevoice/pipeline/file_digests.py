@@ -2,14 +2,23 @@
 
 import json
 import os
-from collections import defaultdict
 from collections.abc import Iterable
 from hashlib import file_digest, sha256
+from itertools import groupby
 from pathlib import Path
+from typing import NamedTuple
 
 from facevoice.media.listing import walk
 
+MISSING = "missing"
 _SMALL_BYTES = 1 << 20
+File = Path | os.DirEntry[str]
+
+
+class Digest(NamedTuple):
+    value: str
+    size: int
+    """In bytes."""
 
 
 def digest_of(parts: Iterable[object]) -> str:
@@ -27,7 +36,7 @@ def write_whole(path: Path, text: str) -> None:
     partial.replace(path)
 
 
-def _stamp(path: Path | os.DirEntry[str]) -> tuple[int, ...]:
+def _stamp(path: File) -> tuple[int, ...]:
     try:
         stat = path.stat()
     except OSError:
@@ -35,10 +44,10 @@ def _stamp(path: Path | os.DirEntry[str]) -> tuple[int, ...]:
     return stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino
 
 
-def _content(path: Path | os.DirEntry[str]) -> str:
+def _content(path: File) -> str:
     try:
         if not path.is_file():
-            return "missing"
+            return MISSING
         with Path(path).open("rb") as file:
             return file_digest(file, "sha256").hexdigest()[:32]
     except OSError as error:
@@ -50,39 +59,38 @@ class FileDigests:
         self._cache = cache
         self._known: dict[str, str] = json.loads(cache.read_bytes()) if cache.exists() else {}
         self._used: dict[str, str] = {}
-        self.bytes_seen = 0
 
-    def _together(self, files: list[Path | os.DirEntry[str]], stamps: list[tuple[int, ...]]) -> str:
+    @property
+    def saw_changes(self) -> bool:
+        return not self._used.keys() <= self._known.keys()
+
+    def _together(self, files: list[File]) -> Digest:
+        """One cache entry for one or more files."""
+        stamps = [_stamp(file) for file in files]
         key = digest_of([[file.name for file in files], stamps])
-        self._used[key] = self._known.get(key) or digest_of(map(_content, files))
-        self.bytes_seen += sum(stamp[0] for stamp in stamps)
-        return self._used[key]
+        if not (value := self._known.get(key)):
+            named = ((file.name, _content(file)) for file in files)
+            value = digest_of(named) if len(files) > 1 else _content(files[0])
+        self._used[key] = value
+        return Digest(value, sum(stamp[0] for stamp in stamps))
 
-    def file(self, path: Path) -> str:
-        return self._together([path], [_stamp(path)])
+    def file(self, path: Path) -> Digest:
+        return self._together([path])
 
-    def folder(self, path: Path) -> str:
+    def folder(self, path: Path) -> Digest:
         """Small files share one cache entry a subfolder, since AVA has 3.6 million of them."""
-        digests: dict[str, str] = {}
-        small: dict[str, list[os.DirEntry[str]]] = defaultdict(list)
-
-        def settle() -> None:
-            for parent, files in small.items():
-                files.sort(key=lambda file: file.name)
-                content = self._together([*files], [_stamp(file) for file in files])
-                digests[f"{parent}/"] = digest_of([[file.name for file in files], content])
-            small.clear()
-
-        for name, item in walk(path):
-            if (parent := name.rpartition("/")[0]) not in small:
-                settle()
-            if (stamp := _stamp(item))[0] > _SMALL_BYTES:
-                digests[name] = self._together([item], [stamp])
-            else:
-                small[parent].append(item)
-        settle()
-        return digest_of(sorted(digests.items()))
+        digests: dict[str, Digest] = {}
+        for _, siblings in groupby(walk(path), key=lambda found: found[0].rpartition("/")[0]):
+            small: dict[str, File] = {}
+            for name, file in siblings:
+                if _stamp(file)[0] > _SMALL_BYTES:
+                    digests[name] = self._together([file])
+                else:
+                    small[name] = file
+            if small:
+                digests[min(small)] = self._together([small[name] for name in sorted(small)])
+        return Digest(digest_of(sorted(digests.items())), sum(d.size for d in digests.values()))
 
     def save(self) -> None:
-        if self._used.keys() - self._known.keys():
+        if self.saw_changes:
             write_whole(self._cache, json.dumps(self._used))

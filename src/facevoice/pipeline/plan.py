@@ -12,12 +12,13 @@ from facevoice.errors import InputError
 from facevoice.media.listing import list_corpus
 from facevoice.pipeline.code_digest import PACKAGE, code_digest
 from facevoice.pipeline.compose import walk_schema
-from facevoice.pipeline.file_digests import FileDigests, digest_of, write_whole
+from facevoice.pipeline.file_digests import MISSING, FileDigests, digest_of, write_whole
 from facevoice.pipeline.ownership import check_inputs, take_ownership
-from facevoice.pipeline.schema import Config
+from facevoice.pipeline.schema import INPUTS, Config
 from facevoice.pipeline.study import Variant, expand_study
 
 _FROZEN = "FACEVOICE_PLAN"
+_MOST_NOTICES = 10
 _NUMERICAL = ["ai-edge-litert", "av", "numpy", "scikit-learn", "scipy", "silero-vad", "torch"]
 
 
@@ -31,8 +32,8 @@ class Plan(BaseModel):
     megabytes: dict[str, float] = {}
     shards: list[int] = []
     """The shards that hold any recording."""
-    found: str = ""
-    """What the recordings are, in a sentence."""
+    notices: list[str] = []
+    """What the user should hear before the work starts."""
 
     @cached_property
     def results(self) -> Path:
@@ -75,20 +76,54 @@ def frozen_plan() -> Plan:
     return Plan.model_validate_json(Path(os.environ[_FROZEN]).read_bytes())
 
 
+def _settle_shards(plan: Plan) -> int:
+    """Fix the number of shards. Once chosen it stays, or adding one file could redo them all."""
+    marker = plan.work / "shards"
+    if not (shards := plan.config.shards):
+        if not marker.exists():
+            gigabytes = sum(plan.megabytes.get(key, 0) for key in INPUTS) / 1000
+            write_whole(marker, str(4 if gigabytes < 1 else 16 if gigabytes < 20 else 64))
+        shards = int(marker.read_text())
+    plan.config = plan.config.model_copy(update={"shards": shards})
+    return shards
+
+
 def _add_recordings(plan: Plan, recordings: Path, digests: FileDigests) -> None:
-    config = plan.config
-    corpus = list_corpus(recordings, config.one_file_per_person)
-    shards = defaultdict(list)
-    for entry in corpus.entries:
-        shards[entry.shard(config.shards)].append(entry)
-    plan.shards = sorted(shards)
-    for shard in plan.shards:
-        before = digests.bytes_seen
-        plan.digests[str(shard)] = digest_of((e.clip, digests.file(e.path)) for e in shards[shard])
-        plan.megabytes[str(shard)] = (digests.bytes_seen - before) / 1e6
+    corpus = list_corpus(recordings, plan.config.one_file_per_person)
+    files = [digests.file(entry.path) for entry in corpus.entries]
     said = [(entry.clip, entry.person, entry.columns, entry.line) for entry in corpus.entries]
-    plan.digests["recordings"] = digest_of([said, corpus.ignored, *plan.digests.values()])
-    plan.megabytes["recordings"] = sum(plan.megabytes.values())
+    plan.digests["recordings"] = digest_of([said, corpus.ignored, files])
+    plan.megabytes["recordings"] = sum(file.size for file in files) / 1e6
+
+    shards, count = defaultdict(list), _settle_shards(plan)
+    for entry, file in zip(corpus.entries, files, strict=True):
+        shards[entry.shard(count)].append((entry.clip, file))
+    plan.shards = sorted(shards)
+    for shard, members in shards.items():
+        plan.digests[str(shard)] = digest_of(members)
+        plan.megabytes[str(shard)] = sum(file.size for _, file in members) / 1e6
+
+    missing = [e for e, file in zip(corpus.entries, files, strict=True) if file.value == MISSING]
+    plan.notices += [
+        f"{recordings}, line {entry.line}: {entry.file} is missing, and will be left out."
+        for entry in missing[:_MOST_NOTICES]
+        if entry.line
+    ]
+    if digests.saw_changes or not (plan.results / "media" / "clips.parquet").exists():
+        from facevoice.media.survey import survey  # It opens files, so only before real work.
+
+        plan.notices.append(survey(corpus, plan.config.media))
+
+
+def _add_named_files(plan: Plan, digests: FileDigests) -> None:
+    """Files that a branch's settings name, such as a checkpoint."""
+    for variant in expand_study(plan.config).values():
+        for key, value, _ in walk_schema(variant.config):
+            if isinstance(value, Path) and "." in key and key != "asd.store":
+                if not value.exists():
+                    raise InputError(f"Config key '{key}': '{value}' does not exist.")
+                take = digests.folder if value.is_dir() else digests.file
+                plan.digests[f"file:{value}"] = take(value).value
 
 
 def make_plan(config: Config) -> Plan:
@@ -97,30 +132,25 @@ def make_plan(config: Config) -> Plan:
         config=config,
         code={step: code_digest(step) for step in sorted(steps)},
         libraries={name: version(name) for name in _NUMERICAL},
-        shards=list(range(config.shards)) if config.is_demo else [],
     )
     for key, path in config.inputs.items():
-        if plan.results.resolve().is_relative_to(path.resolve()):
-            raise InputError(
-                f"Config key '{key}': the results would be written inside {path}. Run from a "
-                "folder outside it."
-            )
+        for written in filter(None, [plan.results, config.asd.store]):
+            if written.resolve().is_relative_to(path.resolve()):
+                raise InputError(
+                    f"Config key '{key}': {written} would be written inside {path}, and nothing "
+                    "may be. Run from a folder outside it, or list the recordings in a sheet."
+                )
     check_inputs(plan.work / "inputs.json", config.inputs)
 
     digests = FileDigests(plan.work / "digests.json")
-    for key, path in config.inputs.items():
-        before = digests.bytes_seen
-        if key == "recordings":
-            _add_recordings(plan, path, digests)
-        else:
-            plan.digests[key] = digests.folder(path)
-            plan.megabytes[key] = (digests.bytes_seen - before) / 1e6
-    for variant in plan.variants.values():
-        for key, value, _ in walk_schema(variant.config):
-            if isinstance(value, Path) and "." in key and key != "asd.store":
-                if not value.exists():
-                    raise InputError(f"Config key '{key}': '{value}' does not exist.")
-                take = digests.folder if value.is_dir() else digests.file
-                plan.digests[f"file:{value}"] = take(value)
+    _add_named_files(plan, digests)
+    for key in ("ava", "au_tables"):
+        if folder := config.inputs.get(key):
+            digest = digests.folder(folder)
+            plan.digests[key], plan.megabytes[key] = digest.value, digest.size / 1e6
+    if config.recordings:
+        _add_recordings(plan, config.recordings, digests)
+    else:
+        plan.shards = list(range(_settle_shards(plan) * config.is_demo))
     digests.save()
     return plan

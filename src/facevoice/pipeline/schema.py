@@ -36,8 +36,8 @@ class Config(Settings):
     """Seeds the demo corpus, splits, permutations and weights."""
     one_file_per_person: bool = False
     """Count each file with no known person as a person of its own."""
-    shards: int = Field(6, ge=1, le=1000)
-    """Jobs that cleaning is split into; raise it for more cores. No result depends on it."""
+    shards: int | None = Field(None, ge=1, le=1000)
+    """Jobs to split cleaning into. With `null`, 4 to 64 by the input's size at the first run."""
     face_models: Path | None = None
     """A folder with the two face models, for a machine that can't reach PyPI."""
     seeds: tuple[NonNegativeInt, ...] = ()

@@ -1,5 +1,6 @@
 """Runs one job: `python -m facevoice.steps NAME CODE_DIGEST THREADS JSON...`."""
 
+import gc
 import inspect
 import json
 import os
@@ -48,7 +49,11 @@ def _scratch(name: str, code: str, job: dict[str, Any]) -> Path:
 def run_job(name: str, code: str, job: dict[str, Any]) -> None:
     if code_digest(name) != code:
         raise InputError("facevoice's code changed after this run was planned. Start it again.")
+    # Collecting garbage among the libraries' objects would take a fifth of a short job.
+    gc.disable()
     run = import_module(f"facevoice.steps.{name}").run
+    gc.freeze()
+    gc.enable()
     wanted = inspect.signature(run).parameters
     offered = {**job["inputs"], **job["outputs"], **job["values"]}
     if "scratch" in wanted:
@@ -56,6 +61,7 @@ def run_job(name: str, code: str, job: dict[str, Any]) -> None:
     validate_call(run)(**{key: value for key, value in offered.items() if key in wanted})
     if "scratch" in wanted:
         shutil.rmtree(offered["scratch"].parent)
+    gc.freeze()
 
 
 def main(name: str, code: str, threads: str, *parts: str) -> None:
