@@ -4,7 +4,7 @@ import math
 
 import torch
 from torch import Tensor
-from torch.nn.functional import affine_grid, avg_pool2d, grid_sample
+from torch.nn.functional import affine_grid, grid_sample
 
 from facevoice.asd.faces import MIRRORED_LIPS
 from facevoice.asd.sounds import MEL_BANDS
@@ -39,15 +39,13 @@ def vary_crops(crops: Tensor) -> Tensor:
 
 
 def vary_mouths(mouths: Tensor) -> Tensor:
-    """Another mouth shape and light, and the blur and noise of a small or compressed face."""
+    """Another mouth shape and light, and the noise of a small or compressed face."""
     track = mouths[:, 0, 0, 0]
     shift = uniform(track[:, None], -0.12, 0.12, 2)
     zoom, angle = uniform(track, 0.85, 1.15), uniform(track, -0.1, 0.1)
     mouths = _warp(mouths, sometimes(track, 0.5), zoom, angle, shift)
     mouths = 255 * (mouths / 255 + 1e-3) ** uniform(mouths, 0.6, 1.5)
-    blurred = avg_pool2d(mouths, 3, stride=1, padding=1, count_include_pad=False)
-    mouths = mouths.lerp(blurred, uniform(mouths, -0.5, 1).clip(min=0))
-    noise = torch.randn_like(mouths[:1]) * uniform(mouths, -3, 6).clip(min=0)
+    noise = torch.randn_like(mouths[:1]) * uniform(mouths, -1.5, 3).clip(min=0)
     return (mouths + noise).clip(min=0)
 
 
@@ -74,7 +72,7 @@ def vary_voice(mel: Tensor) -> Tensor:
     """Another vocal tract, room and microphone, with noise and a second voice behind."""
     rows = mel.reshape(len(mel), -1, MEL_BANDS)
     bands = torch.arange(MEL_BANDS, device=mel.device)
-    place = (bands * uniform(rows, 0.88, 1.12) + uniform(rows, -1.5, 1.5)).clip(0, MEL_BANDS - 1)
+    place = (bands * uniform(rows, 0.88, 1.12) + uniform(rows, -0.75, 0.75)).clip(0, MEL_BANDS - 1)
     rows = rows @ (1 - (place - bands[:, None]).abs()).clip(min=0)
     rows = rows.float() * uniform(rows, 0.8, 1.2)
     power = (rows - rows.amax(dim=(1, 2), keepdim=True)).exp()
@@ -85,8 +83,8 @@ def vary_voice(mel: Tensor) -> Tensor:
     # Noise has the voice's own mean spectrum, tilted, and lies 5 to 45 dB below it.
     floor = power.mean(dim=1, keepdim=True) * 10 ** uniform(power, -4.5, -0.5)
     floor = floor * 10 ** (uniform(power, -1, 1) * (bands / MEL_BANDS - 0.5))
-    cut_off = bands > uniform(power, 26, 4 * MEL_BANDS / 2)
-    power = power * ~cut_off + floor * (0.5 * torch.randn_like(power)).exp()
+    cut_off = bands > MEL_BANDS * uniform(power, 0.65, 2)
+    power = power * ~cut_off + floor * (0.4 * torch.randn_like(power)).exp()
     return (power + 1e-20).log().view_as(mel)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from facevoice.asd.faces import FaceTrack, lip_opening, resample, step_times
+from facevoice.asd.faces import FaceTrack, lip_opening, resample, step_of_frame, step_times
 from facevoice.asd.sync import RATE, window_sum
 
 _WINDOW = 38
@@ -22,7 +22,7 @@ class Correlator:
         self, face: FaceTrack, sounds: Sequence[np.ndarray], look_ahead: float
     ) -> np.ndarray:
         steps = step_times(face.times)
-        ahead = min(int(look_ahead * RATE) - 2, _WINDOW // 2)
+        ahead = min(int(look_ahead * RATE) - 1, _WINDOW // 2)
         opening, seen = resample(face.times, lip_opening(face.lips), steps)
         lips = opening[None, :, None].astype(float)
         energy = np.log(np.exp(np.stack(sounds), dtype=float).sum(axis=2, keepdims=True))
@@ -40,4 +40,4 @@ class Correlator:
         correlation = covariance(lips, energy) / np.sqrt(lip_variance * sound_variance)
         # Rounding leaves real ties, such as under muted audio, as ties.
         logits = 5 * correlation[..., 0].round(6)
-        return np.stack([np.interp(face.times, steps, row) for row in logits])
+        return logits[:, step_of_frame(face.times)]

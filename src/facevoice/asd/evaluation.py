@@ -7,7 +7,7 @@ import pandas as pd
 
 from facevoice.asd.ava_format import BOX, LABELS
 from facevoice.asd.examples import Example, borrow_sound
-from facevoice.asd.faces import step_times
+from facevoice.asd.faces import step_of_frame
 from facevoice.asd.metrics import Ranking
 from facevoice.asd.scorer import Scorer
 from facevoice.asd.sounds import FEATURES, ROWS_PER_SECOND
@@ -55,7 +55,7 @@ def rank_examples(
 
 def _swapped_speech(store: TrackStore, example: Example, times: np.ndarray) -> np.ndarray:
     speech = borrow_sound(store, example.track, example.swap, "speech")
-    return (np.interp(times, step_times(times), speech) > 0.5) & (example.dubbed_by is None)
+    return speech[step_of_frame(times)] & (example.dubbed_by is None)
 
 
 def describe_frames(store: TrackStore, examples: Sequence[Example]) -> pd.DataFrame:

@@ -11,8 +11,8 @@ LIP_POINTS = [*range(5, 12), *range(48, 68)]
 """The chin and the lips, as iBUG indices."""
 _SIDE_TO_SIDE = [range(5, 12), range(48, 55), range(55, 60), range(60, 65), range(65, 68)]
 MIRRORED_LIPS = [LIP_POINTS.index(point) for line in _SIDE_TO_SIDE for point in reversed(line)]
-MOUTH_SHAPE = (24, 32)
-_MOUTH_PIXEL = 0.028
+MOUTH_SHAPE = (12, 16)
+_MOUTH_PIXEL = 0.056
 """The side of a mouth pixel, in distances between the eyes' outer corners."""
 LONGEST_GAP = 0.25
 """Seconds between two frames up to which a face counts as seen in between."""
@@ -25,7 +25,7 @@ class FaceTrack:
     lips: np.ndarray
     """(frames, 54): x and y of the lip points in the head's own axes; NaN without a mesh."""
     mouths: np.ndarray | None = None
-    """(frames, 24, 32) uint8, upright."""
+    """(frames, 12, 16) uint8, upright."""
     crops: np.ndarray | None = None
     """(frames, 112, 112) uint8."""
 
@@ -46,15 +46,17 @@ def _cut_mouths(points: np.ndarray, boxes: np.ndarray, crops: np.ndarray) -> np.
     lost = np.isnan(across + centre)
     centre = np.where(lost, (corner + sides * (0.5, 0.75)) @ (1, 1j), centre)
     across = np.where(lost, 0.6 * sides[:, 0], across)
-    rows, columns = np.indices(MOUTH_SHAPE) - (np.reshape(MOUTH_SHAPE, (2, 1, 1)) - 1) / 2
-    patch = _MOUTH_PIXEL * (columns + 1j * (rows + 1))
-    mouths = np.empty((len(crops), *MOUTH_SHAPE), np.uint8)
+    # Four samples a pixel, lest the teeth flicker.
+    height, width = MOUTH_SHAPE
+    rows, columns = np.indices((2 * height, 2 * width)) / 2 + 0.25
+    patch = _MOUTH_PIXEL * (columns - width / 2 + 1j * (rows - height / 2 + 0.5))
+    samples = np.empty((len(crops), *patch.shape), np.uint8)
     for frame, crop in enumerate(crops):
         at = centre[frame] + across[frame] * patch - complex(*corner[frame])
         zoom_x, zoom_y = CROP_SIZE / sides[frame]
         where = [at.imag * zoom_y - 0.5, at.real * zoom_x - 0.5]
-        map_coordinates(crop, where, mouths[frame], order=1, mode="nearest")
-    return mouths
+        map_coordinates(crop, where, samples[frame], order=1, mode="nearest")
+    return samples.reshape(-1, height, 2, width, 2).mean(axis=(2, 4)).round().astype(np.uint8)
 
 
 def squares_around(boxes: np.ndarray) -> np.ndarray:
@@ -84,6 +86,11 @@ def describe_face(
 def step_times(times: np.ndarray) -> np.ndarray:
     """The models' clock: 25 steps a second, from a track's first frame until its last."""
     return times[0] + np.arange(int(np.ceil((times[-1] - times[0]) * RATE - 0.05)) + 1) / RATE
+
+
+def step_of_frame(times: np.ndarray) -> np.ndarray:
+    """The last step at or before each frame. A later one would add to the look-ahead."""
+    return ((times - times[0]) * RATE + 0.05).astype(int)
 
 
 def resample(

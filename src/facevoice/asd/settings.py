@@ -28,11 +28,11 @@ class SyncSettings(_Recipe):
     """`small` reads the mouth and suits a CPU. `large` also reads the whole face, for a GPU."""
     batch_frames: int = Field(1200, ge=150)
     """Frames in a batch of tracks."""
-    max_epochs: int = Field(6, ge=1)
+    max_epochs: int = Field(8, ge=1)
     """Epochs to train."""
-    batches_per_epoch: int | None = Field(50, ge=1)
-    """Batches in an epoch. With `null`, as many as hold the training frames once."""
-    learning_rate: float = Field(3e-3, gt=0)
+    batches_per_epoch: int | None = Field(None, ge=1)
+    """Batches in an epoch. With `null`, as many as hold the training frames once, at least 50."""
+    learning_rate: float = Field(2e-3, gt=0)
     """Adam's highest learning rate."""
     schedule: Literal["constant", "exponential", "cosine"] = "cosine"
     """How the learning rate falls. `cosine` warms up, then reaches zero at `max_epochs`."""

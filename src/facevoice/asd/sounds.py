@@ -8,7 +8,7 @@ from facevoice.voice.settings import CVMC_MFCC, SAMPLE_RATE, MfccSettings
 
 MFCC_RATE = 100
 ROWS_PER_STEP = MFCC_RATE // RATE
-MEL_BANDS = 40
+MEL_BANDS = 20  # More would resolve the pitch, which tells of the speaker and not of the lips.
 MEL_WIDTH = ROWS_PER_STEP * MEL_BANDS
 MFCC_WIDTH = 13
 MFCC_MARGIN = 1.5
@@ -26,7 +26,7 @@ def _rows_span(rows: int) -> int:
 
 
 def track_mel(audio: np.ndarray, audio_start: float, steps: np.ndarray) -> np.ndarray:
-    """(steps, 160): four log-mel rows centred on each step. Beyond the audio, its end is held."""
+    """(steps, 80): four log-mel rows centred on each step. Beyond the audio, its end is held."""
     hop, count = _MEL.hop_samples, ROWS_PER_STEP * len(steps)
     first = round((steps[0] - audio_start) * SAMPLE_RATE) - _rows_span(ROWS_PER_STEP) // 2
     missing = max(-(first // hop), 0)

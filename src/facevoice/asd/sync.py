@@ -15,12 +15,12 @@ Array = Any
 Weights = Mapping[str, Array]
 
 RATE = 25
-EMBEDDING = 32
-TAPS = ((-1, 0, 1), (-1, 0, 1), (-3, -1, 0, 1))
+EMBEDDING = 48
+TAPS = ((-1, 0, 1), (-2, -1, 0, 1), (-3, -1, 0, 1))
 """The frames that each convolution reads, relative to its own."""
 FIXED_AHEAD = 4
 """Frames of look-ahead spent before the windows: the taps, and one for resampling."""
-NEAR, FAR = 3, 7
+NEAR, FAR = 3, 8
 """Sound up to NEAR frames off is still in step. Further offsets, up to FAR, are the contrast."""
 WINDOWS = ((3, 3), (8, 8), (12, 0), (0, 12), (21, 21), (50, 21))
 """Frames back and ahead over which evidence is summed. The look-ahead cuts them short."""
@@ -74,7 +74,7 @@ def _tower(
     x = _linear(weights, f"{name}.last", x)
     embedding, cues = x[..., :EMBEDDING], x[..., EMBEDDING:]
     # Shorter than a unit vector where there is little to go on, as for a still face.
-    return embedding / ((embedding**2).sum(2)[..., None] + 1) ** 0.5, cues
+    return embedding / ((embedding**2).sum(2)[..., None] + 16) ** 0.5, cues
 
 
 def embed_face(
@@ -93,7 +93,7 @@ def embed_voice(
 ) -> tuple[Array, Array]:
     """Embeddings and cues, from the log-mel rows of each frame."""
     mel = changes(xp, mel, xp.ones_like(mel[..., :1]))
-    return _tower(xp, weights, "voice", mel / 4, dropout)
+    return _tower(xp, weights, "voice", mel / 2.5, dropout)
 
 
 def evidence(xp: ModuleType, face: Array, voice: Array) -> Array:
@@ -113,9 +113,9 @@ def judge(xp: ModuleType, weights: Weights, similarity: Array, cues: Array, ahea
     features.append(xp.ones_like(cues[..., :1]) * (ahead / MOST_AHEAD))
     for back, forward in WINDOWS:
         summed = window_sum(xp, similarity, back, min(forward, ahead)) / (back + forward) ** 0.5
-        odds = xp.exp(3 * summed)
+        odds = xp.exp(2 * summed)
         in_step = (odds[..., near] * xp.exp(weights["offset_prior"])).sum(2)
         out_of_step = odds[..., : near.start].sum(2) + odds[..., near.stop :].sum(2)
-        features.append(xp.log(xp.stack([in_step, out_of_step], axis=2)) / 3)
+        features.append(xp.log(xp.stack([in_step, out_of_step], axis=2)) / 2)
     hidden = _linear(weights, "head.first", xp.concat(features, axis=2)).clip(min=0)
     return _linear(weights, "head.last", hidden)[..., 0]

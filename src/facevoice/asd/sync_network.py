@@ -39,7 +39,7 @@ class SyncNetwork(nn.Module):
     def __init__(self, size: str = "small") -> None:
         super().__init__()
         large = size == "large"
-        width, face_cues, voice_cues = (184, 16, 16) if large else (96, 0, 2)
+        width, face_cues, voice_cues = (168, 16, 16) if large else (112, 0, 2)
         self.pixels: tuple[str, ...] = ("mouths", "crops") if large else ("mouths",)
         self.crops = _crop_network() if large else None
         face_inputs = 2 * len(LIP_POINTS) + MOUTH_FEATURES + large * _CROP_FEATURES

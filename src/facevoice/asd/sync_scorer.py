@@ -6,20 +6,18 @@ from types import ModuleType
 import numpy as np
 
 from facevoice.asd import sync
-from facevoice.asd.faces import MOUTH_SHAPE, FaceTrack, resample, step_times
+from facevoice.asd.faces import MOUTH_SHAPE, FaceTrack, resample, step_of_frame, step_times
 
-MOUTH_FEATURES = MOUTH_SHAPE[0] * MOUTH_SHAPE[1] // 8
+MOUTH_FEATURES = MOUTH_SHAPE[0] * MOUTH_SHAPE[1] // 2
 LIP_GAIN = 40
 """Brings the lips' motion in speech to about unit size."""
 
 
 def mouth_features(xp: ModuleType, mouths: sync.Array) -> sync.Array:
-    """Log brightness at half the resolution, with the left and right halves folded together."""
-    pooled = mouths[..., ::2, :] + mouths[..., 1::2, :]
-    pooled = pooled[..., ::2] + pooled[..., 1::2]
-    half = pooled.shape[-1] // 2
-    folded = pooled[..., :half] + xp.flip(pooled[..., half:], (-1,))
-    bright = xp.log(folded / 8 + 8).reshape(*mouths.shape[:2], -1)
+    """Log brightness less its mean, with the left and right halves folded together."""
+    half = MOUTH_SHAPE[1] // 2
+    folded = mouths[..., :half] + xp.flip(mouths[..., half:], (-1,))
+    bright = xp.log(folded / 2 + 8).reshape(*mouths.shape[:2], -1)
     return 6 * (bright - bright.mean(2)[..., None])
 
 
@@ -59,4 +57,4 @@ class SyncScorer:
         cues = np.concat([face_cues.repeat(len(sounds), axis=0), voice_cues], axis=2)
         similarity = sync.evidence(np, seen, heard)
         logits = sync.judge(np, self.weights, similarity, cues, sync.frames_ahead(look_ahead))
-        return np.stack([np.interp(face.times, steps, row) for row in logits])
+        return logits[:, step_of_frame(face.times)].astype(float)

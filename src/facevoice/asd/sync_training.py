@@ -16,9 +16,10 @@ from facevoice.asd.sync_network import SyncNetwork
 from facevoice.asd.sync_scorer import LIP_GAIN, mouth_features
 from facevoice.errors import TooLittleData
 
+_FEWEST_BATCHES = 50
 _SHORTEST, _LONGEST = 12, 150
 """Steps that a track needs in order to be trained on, and the most that are taken at once."""
-_DROPOUT = 0.1
+_DROPOUT = 0.15
 _SHARPNESS = 10
 _STRETCH = (-2, -1, 0, 1, 2)
 """The frames whose embeddings the contrastive term compares as one."""
@@ -74,7 +75,8 @@ class SyncBatches:
         # People count towards equally, however much video each has.
         by_person = tracks.groupby("person")["mel_rows"].transform("sum").fillna(1).to_numpy()
         share = self.steps / by_person**0.75
-        frames = (settings.batches_per_epoch or 0) * settings.batch_frames or self.steps.sum()
+        once = max(self.steps.sum() / settings.batch_frames, _FEWEST_BATCHES)
+        frames = (settings.batches_per_epoch or once) * settings.batch_frames
         self.turns = frames * share / share.sum() / self.steps.clip(max=_LONGEST)
 
     def plan(self, rng: np.random.Generator) -> list[np.ndarray]:
@@ -141,7 +143,9 @@ class SyncBatches:
         mel = torch.cat([batch["mel"], torch.zeros_like(batch["mel"][:1])])
         voice = sync.embed_voice(torch, weights, mel, lambda x: dropout(x, _DROPOUT))
         speaking = batch["speech"].float()
-        contrastive = _contrastive(face[0], voice[0][:-1], speaking, same_sound)
+        # Lips part before the sound begins, and close after it.
+        moving = sync.window_sum(torch, speaking[..., None], 4, 4)[..., 0].clip(max=1)
+        contrastive = _contrastive(face[0], voice[0][:-1], moving, same_sound)
         with torch.autocast(device, enabled=False):
             face_out, voice_out = (torch.cat(x, dim=2).float() for x in (face, voice))
             return contrastive + _decision_loss(weights, face_out, voice_out, speaking, same_sound)
@@ -162,6 +166,11 @@ def _decision_loss(
     shift = shift * (~dubbed | augment.sometimes(lag, 0.5))
     wrong = torch.where(dubbed[..., None], voice.roll(1, 0), voice)
     wrong = _take_frames(wrong, (clock + shift) % frames)
+    # The hardest negative is the same sound at another pace, in step for only a moment.
+    pace = augment.uniform(lag, 0.15, 0.35) * torch.where(augment.sometimes(lag, 0.5), 1, -1)
+    drift = (pace * (clock - torch.multinomial(speaking + 1e-3, 1))).round().long()
+    drifting = _take_frames(voice, (clock + drift).clip(0, frames - 1))
+    wrong = torch.where(augment.sometimes(wrong, 0.2 * (frames >= 2 * sync.RATE)), drifting, wrong)
     wrong = torch.where(augment.sometimes(wrong, 0.05), silence, wrong)
 
     faces, voices, size = torch.cat([face, face]), torch.cat([own, wrong]), sync.EMBEDDING
@@ -173,4 +182,4 @@ def _decision_loss(
         ahead = (1, 1, 8, sync.MOST_AHEAD, sync.MOST_AHEAD)[_draw(0, 4)]
         logits = sync.judge(torch, weights, *columns[:2], ahead)
         losses.append(binary_cross_entropy_with_logits(logits, columns[2][..., 0]))
-    return losses[0] + losses[1]
+    return 4 * losses[0] + 2 * losses[1]
