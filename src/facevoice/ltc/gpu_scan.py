@@ -31,6 +31,7 @@ def _forward(
     time: tl.tensor,
     UNITS: tl.constexpr,
     TILE: tl.constexpr,
+    SOURCES: tl.constexpr,
     BOUNDED: tl.constexpr,
 ) -> None:
     sequence = tl.program_id(0).to(tl.int64)
@@ -43,8 +44,8 @@ def _forward(
             real = to < UNITS
             f = tl.load(drives + row * 2 * UNITS + to, real, 0.0)
             g = tl.load(drives + row * 2 * UNITS + UNITS + to, real, 0.0)
-            for first_source in range(0, UNITS, TILE):
-                source = first_source + tl.arange(0, TILE)[:, None]
+            for first_source in range(0, UNITS, SOURCES):
+                source = first_source + tl.arange(0, SOURCES)[:, None]
                 x = tl.load(before + source, source < UNITS, 0.0)
                 tile = recurrent + source * 2 * UNITS + to[None, :]
                 inside = (source < UNITS) & real[None, :]
@@ -72,6 +73,7 @@ def _backward(
     time: tl.tensor,
     UNITS: tl.constexpr,
     TILE: tl.constexpr,
+    SOURCES: tl.constexpr,
 ) -> None:
     sequence = tl.program_id(0).to(tl.int64)
     length = tl.load(lengths + sequence)
@@ -83,8 +85,8 @@ def _backward(
             at = row * UNITS + to
             d_x = tl.load(d_states + at, real, 0.0) * tl.load(by_state + at, real, 0.0)
             d_x += tl.load(d_outputs + at - UNITS, real, 0.0)
-            for first_source in range(0, UNITS, TILE):
-                source = first_source + tl.arange(0, TILE)[:, None]
+            for first_source in range(0, UNITS, SOURCES):
+                source = first_source + tl.arange(0, SOURCES)[:, None]
                 later = tl.load(d_states + row * UNITS + source, source < UNITS, 0.0)
                 slopes = by_drive + row * 2 * UNITS + source
                 tile = transposed + source * UNITS + to[None, :]
@@ -100,9 +102,11 @@ def _backward(
 def _launch(kernel: Any, like: Tensor, *tensors: Tensor, **options: bool) -> None:
     batch, time, units = like.shape
     tile = min(triton.next_power_of_2(units), _LARGEST_TILE)
-    warps = max(1, tile // 8)
+    warps = max(1, tile // 32)
     with torch.cuda.device_of(like):
-        kernel[(batch,)](*tensors, time, UNITS=units, TILE=tile, num_warps=warps, **options)
+        kernel[(batch,)](
+            *tensors, time, UNITS=units, TILE=tile, SOURCES=tile, num_warps=warps, **options
+        )
 
 
 class _States(torch.autograd.Function):
