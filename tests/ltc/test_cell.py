@@ -54,7 +54,7 @@ def test_fused_scan_matches_the_reference(device, lengths, units, unfolds, bound
 
 
 @pytest.mark.parametrize("device", DEVICES)
-@pytest.mark.parametrize("units", [128, 200, 512])
+@pytest.mark.parametrize("units", [128, 200, 520])
 def test_fused_scan_matches_at_full_size(device, units):
     assert_matches_reference(device, [300, 17, 120, 299], units, features=39)
 

@@ -14,7 +14,8 @@ from torch.autograd.function import once_differentiable
 
 from facevoice.ltc.cell import drives_and_shares
 
-_LARGEST_TILE = 128
+# The fastest on an H100. More warps spend longer on their shared sums than they save.
+_LARGEST_TILE, _MOST_SOURCES, _MOST_WARPS = 512, 128, 8
 Pointer = tl.tensor
 
 
@@ -102,11 +103,10 @@ def _backward(
 def _launch(kernel: Any, like: Tensor, *tensors: Tensor, **options: bool) -> None:
     batch, time, units = like.shape
     tile = min(triton.next_power_of_2(units), _LARGEST_TILE)
-    warps = max(1, tile // 32)
+    shape = {"UNITS": units, "TILE": tile, "SOURCES": min(tile, _MOST_SOURCES)}
+    warps = min(max(tile // 32, 1), _MOST_WARPS)
     with torch.cuda.device_of(like):
-        kernel[(batch,)](
-            *tensors, time, UNITS=units, TILE=tile, SOURCES=tile, num_warps=warps, **options
-        )
+        kernel[(batch,)](*tensors, time, **shape, **options, num_warps=warps)
 
 
 class _States(torch.autograd.Function):
