@@ -42,6 +42,15 @@ def get_settings(*keys):
     return settings
 
 
+def get_recipe(wildcards):
+    return get_config(wildcards).asd.recipe(wildcards.model)
+
+
+def get_training_threads(wildcards):
+    recipe = get_recipe(wildcards)
+    return recipe.devices * (recipe.threads + recipe.workers)
+
+
 def get_vgg(wildcards):
     weights = get_config(wildcards).asd.transfer.weights
     wanted = wildcards.model == "transfer" and weights != "random"
@@ -157,9 +166,10 @@ rule train_asd:
         VARIANT_LOGS + "train_asd/{model}.log",
     conda:
         ENVIRONMENT
-    threads: 1
+    threads: get_training_threads
     resources:
         **needs(6000, 60, of="ava", minutes_per_gb=5),
+        gpu=gpus(get_recipe),
     params:
         **step("train_asd", settings=get_settings(), seed="seed"),
     shell:
@@ -180,6 +190,7 @@ rule evaluate_asd:
     threads: 1
     resources:
         **needs(4000, 30, of="ava", minutes_per_gb=1),
+        gpu=lambda wildcards: min(gpus(get_recipe)(wildcards), 1),
     params:
         **step(
             "evaluate_asd",

@@ -1,5 +1,6 @@
 """Scoring one face track against a sound, with any checkpoint."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,14 @@ import numpy as np
 
 from facevoice.asd import sync
 from facevoice.asd.correlator import Correlator
-from facevoice.asd.faces import describe_face, squares_around, step_times
+from facevoice.asd.faces import (
+    CROP_SIZE,
+    LIP_POINTS,
+    FaceTrack,
+    describe_face,
+    squares_around,
+    step_times,
+)
 from facevoice.asd.scorer import Scorer
 from facevoice.asd.settings import CHECKPOINT_KIND
 from facevoice.asd.sounds import FEATURES
@@ -90,6 +98,26 @@ def build_network(metadata: dict[str, Any]) -> Any:
     return TwoTower(metadata["fusion"], vgg=metadata["model"] == "transfer")
 
 
+def _load_network(path: Path, accelerator: str) -> Any:
+    import torch
+
+    network, _ = load_checkpoint(path, CHECKPOINT_KIND, build_network)
+    if accelerator == "gpu" and not torch.cuda.is_available():
+        raise InputError("The settings ask for a GPU, and torch finds none. Set accelerator=cpu.")
+    return network.to("cuda" if accelerator == "gpu" else "cpu")
+
+
+def _try_out(detector: Detector, path: Path) -> None:
+    """Score one blank frame, so that weights that don't fit show before any long work."""
+    blank = np.zeros((1, CROP_SIZE, CROP_SIZE), np.uint8)
+    face = FaceTrack(np.zeros(1), np.zeros((1, 2 * len(LIP_POINTS))), None, blank)
+    sound = FEATURES[detector.scorer.hears](np.zeros(0), 0.0, face.times)
+    with suppress(KeyError, TypeError, ValueError, IndexError):
+        if np.isfinite(detector.calibrate(detector.scorer.logits(face, [sound], 1.0))).all():
+            return
+    raise InputError(f"{path}: its weights don't fit its model. Copy it again, or train it anew.")
+
+
 def load_detector(
     model: Path | str | None = None, look_ahead: float | None = None, accelerator: str = "cpu"
 ) -> Detector:
@@ -109,6 +137,7 @@ def load_detector(
     elif metadata.get("size") == "small":
         scorer = SyncScorer(weights)
     else:
-        network, _ = load_checkpoint(path, CHECKPOINT_KIND, build_network)
-        scorer = network.to("cuda" if accelerator == "gpu" else "cpu")
-    return Detector(scorer, min(look_ahead or np.inf, scorer.look_aheads[-1]), metadata)
+        scorer = _load_network(path, accelerator)
+    detector = Detector(scorer, min(look_ahead or np.inf, scorer.look_aheads[-1]), metadata)
+    _try_out(detector, path)
+    return detector

@@ -52,13 +52,20 @@ def _amounts(tracks: pd.DataFrame) -> np.ndarray | None:
     return np.rint(np.log10(frames.to_numpy() / frames.max()))
 
 
+def _open_to_choice(tracks: pd.DataFrame, split: pd.Series) -> pd.DataFrame:
+    """The tracks that may be taken out of training: those with no given split, if enough are."""
+    train = tracks[split == "train"]
+    unassigned = train[train["split"].isna()]
+    return unassigned if len(set(groups_of(unassigned))) >= 2 else train
+
+
 def _splits(tracks: pd.DataFrame, settings: AsdSettings, seed: int) -> pd.Series:
     """Each track's part: train, pick, val or test."""
     split = tracks["split"].fillna("train").astype(object)
     if tracks["model_labelled"].any() and (split == "test").any():
         # A sheet's test people have labels, so they take the place that val has in AVA.
         return split.replace({"val": "pick", "test": "val"})
-    train = tracks[split == "train"]
+    train = _open_to_choice(tracks, split)
     if not (split == "val").any() and len(train):
         count = min(settings.folds, len(set(groups_of(train))))
         if settings.fold >= count:
@@ -113,7 +120,7 @@ def assign_parts(
         )
     split = _splits(tracks, settings, seed)
     if training and settings.pick_on == "holdout" and not (split == "pick").any():
-        train = tracks[split == "train"]
+        train = _open_to_choice(tracks, split)
         held = hold_out(groups_of(train), settings.holdout, seed=seed, strata=_amounts(train))
         split[train.index[held]] = "pick"
     parts = {name: tracks[split == name] for name in ("train", "pick", "val", "test")}

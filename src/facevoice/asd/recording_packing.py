@@ -16,8 +16,7 @@ _SHORTEST_SECONDS = 0.5
 
 def _lone_tracks(stretch: Stretch) -> Iterator[np.ndarray]:
     """The rows of each unbroken run of one face alone. Among several, who speaks is unknown."""
-    _, moment, faces = np.unique(stretch.time, return_inverse=True, return_counts=True)
-    rows = np.flatnonzero(faces[moment] == 1)
+    rows = np.flatnonzero(stretch.alone)
     breaks = (np.diff(stretch.track[rows]) != 0) | (np.diff(stretch.time[rows]) > LONGEST_GAP)
     for run in np.split(rows, np.flatnonzero(breaks) + 1):
         if len(run) and np.ptp(stretch.time[run]) >= _SHORTEST_SECONDS:

@@ -19,6 +19,8 @@ class _Recipe(TrainingSettings):
     """Batches in an epoch. With `null`, as many as hold the training frames once."""
     augment: bool = True
     """Vary the training faces, and for `sync` also the voices, speed and recording quality."""
+    threads: int = Field(1, ge=1)
+    """CPU threads that share each batch. The last digits of results depend on it."""
 
 
 class SyncSettings(_Recipe):
@@ -96,6 +98,11 @@ class AsdSettings(Settings):
     sync: SyncSettings = SyncSettings()
     two_tower: TwoTowerSettings = TwoTowerSettings()
     transfer: TransferSettings = TransferSettings()
+
+    def recipe(self, model: str) -> SyncSettings | TwoTowerSettings:
+        """How and where a model trains. The correlator's never asks for more than one core."""
+        recipes = {"sync": self.sync, "correlator": SyncSettings()}
+        return recipes.get(model, self.two_tower)
 
     @field_validator("models")
     @classmethod

@@ -60,7 +60,8 @@ def train_model(
         network, result = torch.nn.Module(), Fit([], 0, 0.0)
         scorer: Scorer = Correlator()
     else:
-        recipe = settings.sync if name == "sync" else settings.two_tower
+        recipe = settings.recipe(name)
+        torch.set_num_threads(recipe.threads)
         metadata |= recipe.model_dump(include={"size", "fusion"})
         torch.manual_seed(seed)
         network = scorer = model = build_network(metadata)

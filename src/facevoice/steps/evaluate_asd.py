@@ -40,7 +40,7 @@ def run(
     tracks = TrackStore([index.parent for index in store])
     with open_section(out) as section:
         model = settings.checkpoint or _adopt_training(trained[0].parent, section)
-        recipe = settings.sync if settings.models[0] == "sync" else settings.two_tower
+        recipe = settings.recipe(settings.models[0])
         detector = load_detector(model.absolute(), settings.look_ahead, recipe.accelerator)
         scorer, look_ahead = detector.scorer, detector.look_ahead
         parts = assign_parts(tracks, settings, seed, training=False)

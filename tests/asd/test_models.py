@@ -1,0 +1,103 @@
+import numpy as np
+import pytest
+import torch
+
+from facevoice.asd import sync
+from facevoice.asd.augment import vary_crops
+from facevoice.asd.correlator import Correlator
+from facevoice.asd.detector import load_detector
+from facevoice.asd.evaluation import score_examples
+from facevoice.asd.examples import assign_parts, make_examples
+from facevoice.asd.faces import LIP_POINTS, FaceTrack, describe_face, resample
+from facevoice.asd.settings import AsdSettings
+from facevoice.asd.sync_network import SyncNetwork
+from facevoice.asd.training import train_model
+from facevoice.asd.two_tower import TwoTower, VggTower
+
+
+def parameters(model):
+    return sum(weight.numel() for weight in model.parameters() if weight.requires_grad)
+
+
+def test_sizes():
+    assert parameters(TwoTower()) == 31_412_866
+    assert 0.9e6 < parameters(SyncNetwork("large")) < 1.1e6
+
+
+@pytest.mark.parametrize(("blocks", "trainable"), [(0, 14_714_688), (4, 7_079_424), (5, 0)])
+def test_freezing(blocks, trainable):
+    tower = VggTower()
+    tower.freeze(blocks)
+    assert parameters(tower) == trainable
+
+
+def test_a_closed_gate_shuts_the_face_out():
+    model = TwoTower("gate").eval()
+    torch.nn.init.zeros_(model.gate.weight)
+    crops, mfcc = 255 * torch.rand(2, 112, 112), torch.randn(1, 299, 13).expand(2, -1, -1)
+    for bias, same in ((0, False), (50, True)):
+        torch.nn.init.constant_(model.gate.bias, bias)
+        assert torch.allclose(*model(crops, mfcc), atol=1e-6) == same
+
+
+def test_numpy_and_torch_judge_alike():
+    torch.manual_seed(0)
+    weights = SyncNetwork().state_dict()
+    face, mel = torch.randn(2, 60, 150), torch.randn(2, 60, 80)
+
+    def logits(xp, convert):
+        own = {name: convert(value) for name, value in weights.items()}
+        seen, _ = sync.embed_face(xp, own, [(convert(face), convert(torch.ones(2, 60, 1)))])
+        heard, cues = sync.embed_voice(xp, own, convert(mel))
+        return sync.judge(xp, own, sync.evidence(xp, seen, heard), cues, 8)
+
+    np.testing.assert_allclose(
+        logits(np, torch.Tensor.numpy), logits(torch, torch.clone), atol=1e-5
+    )
+
+
+def test_augmentation_is_the_same_across_a_track():
+    torch.manual_seed(0)
+    crops = (255 * torch.rand(1, 1, 112, 112)).expand(64, 3, -1, -1)
+    varied = vary_crops(crops)
+    assert (varied == varied[:, :1]).all()
+    for kind in (crops, crops.flip(-1)):
+        assert 8 <= ((varied - kind).abs().amax(dim=(1, 2, 3)) < 0.1).sum() <= 24
+
+
+def test_lips_ignore_place_size_and_roll():
+    landmarks = np.random.default_rng(0).normal(size=(3, 68, 2))
+    moved = 7 * landmarks @ [[0.6, 0.8], [-0.8, 0.6]] + 100
+    lips = [describe_face(np.arange(3), points).lips for points in (landmarks, moved)]
+    np.testing.assert_allclose(*lips, atol=1e-4)
+
+
+def test_resampling_follows_timestamps_and_marks_gaps():
+    times, values = np.array([0, 0.1, 0.2, 1.0, 1.1]), np.array([0, 1, 3, 5, np.nan])
+    resampled, seen = resample(times, values, np.array([0.05, 0.2, 0.5, 1.0, 1.05]))
+    assert resampled.tolist() == [0.5, 3, 0, 5, 0] and seen.ravel().tolist() == [1, 1, 0, 1, 0]
+
+
+def test_the_correlator_is_pearsons_r_over_its_window():
+    rng = np.random.default_rng(0)
+    opening, lips = rng.normal(size=100), np.zeros((100, 54))
+    lips[:, [2 * LIP_POINTS.index(point) + 1 for point in (65, 66, 67)]] = opening[:, None]
+    energy = 10 * (opening + rng.normal(size=100))
+    logits = Correlator().logits(FaceTrack(np.arange(100) / 25, lips), [energy[:, None]], 1.0)
+    expected = np.corrcoef(opening[32:70], energy[32:70])[0, 1]
+    assert logits[0, 50] / 5 == pytest.approx(expected, abs=1e-3)
+
+
+@pytest.mark.parametrize("size", ["small", "large"])
+def test_sync_trains_to_the_same_bytes_and_scores_faces_without_a_mesh(store, tmp_path, size):
+    recipe = {"size": size, "max_epochs": 1, "batches_per_epoch": 2, "batch_frames": 150}
+    settings = AsdSettings(sync=recipe)
+    parts = assign_parts(store, settings, 0)
+    for name in "ab":
+        train_model("sync", store, parts, settings, seed=0, path=tmp_path / name)
+    assert (tmp_path / "a").read_bytes() == (tmp_path / "b").read_bytes()
+
+    assert np.isnan(store.read(0, "lips")).all()
+    scorer, val = load_detector(tmp_path / "a").scorer, make_examples(parts["val"], 0)
+    logits = score_examples(scorer, store, val, 1.0, controls=True)
+    assert logits.shape == (4, parts["val"]["times_rows"].sum()) and np.isfinite(logits).all()
