@@ -1,0 +1,62 @@
+"""The generated corpus, which stands in for all three inputs when none is given."""
+
+
+def get_demo(*keys):
+    return lambda _: CONFIG.demo.model_dump(include=set(keys))
+
+
+if CONFIG.is_demo:
+
+    rule generate_recordings:
+        output:
+            out=directory(PLAN.source("recordings")),
+            truth=f"{RESULTS}/corpus/truth.json",
+        log:
+            f"{LOGS}/generate_recordings.log",
+        conda:
+            ENVIRONMENT
+        threads: 1
+        resources:
+            **needs(1000, 10 + CONFIG.demo.people * CONFIG.demo.clip_seconds / 100),
+        params:
+            **step(
+                "generate_recordings",
+                settings=get_demo("people", "voices_follow_faces", "clip_seconds"),
+                seed="seed",
+            ),
+        shell:
+            STEP
+
+    rule generate_scenes:
+        output:
+            out=directory(PLAN.source("ava")),
+        log:
+            f"{LOGS}/generate_scenes.log",
+        conda:
+            ENVIRONMENT
+        threads: 1
+        resources:
+            **needs(1000, 10 + CONFIG.demo.train_scenes * CONFIG.demo.scene_seconds / 100),
+        params:
+            **step(
+                "generate_scenes",
+                settings=get_demo("train_scenes", "val_scenes", "scene_seconds"),
+                seed="seed",
+            ),
+        shell:
+            STEP
+
+    rule generate_au_tables:
+        output:
+            out=directory(PLAN.source("au_tables")),
+        log:
+            f"{LOGS}/generate_au_tables.log",
+        conda:
+            ENVIRONMENT
+        threads: 1
+        resources:
+            **needs(1000 + CONFIG.demo.au_rows / 100, 10),
+        params:
+            **step("generate_au_tables", rows="demo.au_rows", seed="seed"),
+        shell:
+            STEP

@@ -1,0 +1,61 @@
+"""The planted truth: four groups that shape both faces and voices."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from facevoice.demo.drawing import Colour, Face
+from facevoice.demo.speech import Voice
+
+GROUPS = 4
+# One row a group, in the order of Face's fields. The groups are about equally far apart, in
+# lengths that the mesh measures well, so that no split into two stands out.
+_FACE_SHAPES = np.array(
+    [
+        [1.10, 0.50, 0.58, 0.26, 0.36, 0.42, 0.24],
+        [0.90, 0.66, 0.58, 0.26, 0.36, 0.42, 0.34],
+        [0.90, 0.44, 0.58, 0.22, 0.42, 0.44, 0.22],
+        [1.05, 0.56, 0.60, 0.36, 0.30, 0.38, 0.30],
+    ]
+)
+_VOICES = np.array([[105, 0.9], [180, 0.9], [105, 1.15], [180, 1.15]])
+_SPREAD_IN_GROUP = 0.012
+_SKINS = np.array([[240, 205, 180], [175, 125, 90]])
+_HAIRS = np.array([[35, 28, 25], [120, 80, 45]])
+
+
+@dataclass(frozen=True)
+class Person:
+    face: Face
+    voice: Voice
+    face_group: int
+    voice_group: int
+
+
+def _blend(ends: np.ndarray, rng: np.random.Generator) -> Colour:
+    red, green, blue = (ends[0] + rng.random() * (ends[1] - ends[0])).astype(int).tolist()
+    return red, green, blue
+
+
+def _vary(typical: np.ndarray, rng: np.random.Generator) -> list[float]:
+    return (typical * rng.normal(1, _SPREAD_IN_GROUP, len(typical))).tolist()
+
+
+def make_person(face_group: int, voice_group: int, rng: np.random.Generator) -> Person:
+    """Skin and hair colour are drawn without regard to the group."""
+    jaw, chin, nose, lip, mouth, eyes, brows = _vary(_FACE_SHAPES[face_group], rng)
+    face = Face(jaw, chin, nose, lip, mouth, eyes, brows, _blend(_SKINS, rng), _blend(_HAIRS, rng))
+    return Person(face, Voice(*_vary(_VOICES[voice_group], rng)), face_group, voice_group)
+
+
+def make_stranger(rng: np.random.Generator) -> Person:
+    """A person whose face says nothing of their voice."""
+    return make_person(int(rng.integers(GROUPS)), int(rng.integers(GROUPS)), rng)
+
+
+def make_people(count: int, voices_follow_faces: bool, rng: np.random.Generator) -> list[Person]:
+    face_groups = rng.permutation(count) % GROUPS
+    dealt = rng.permutation(face_groups)
+    voice_groups = face_groups if voices_follow_faces else dealt
+    groups = zip(face_groups.tolist(), voice_groups.tolist(), strict=True)
+    return [make_person(face, voice, rng) for face, voice in groups]
