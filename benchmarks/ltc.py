@@ -71,7 +71,7 @@ def _against_ncps(threads: str) -> None:
     models = LTCClassifier(FEATURES, CLASSES, units), Peer(CfC, units)
     ours, cfc = best_times(*(training_step(model, x) for model in models))
     print_row(label, "ncps CfC", ours, cfc, 4)
-    (ltc,) = best_times(training_step(Peer(LTC, units), x), repeats=1, warm_up=False)
+    (ltc,) = best_times(training_step(Peer(LTC, units), x), repeats=1)
     print_row(label, "ncps LTC", ours, ltc, 100)
 
 
@@ -97,7 +97,7 @@ def _whole_epoch(threads: str) -> None:
         task = Labelling(windows, np.arange(800) % CLASSES, train, val, settings)
         models: list[ModelName] = ["ltc", "gru"]
         works = [partial(train_network, model, task, CLASSES, seed=0) for model in models]
-        ours, gru = best_times(*works, repeats=2, warm_up=False)
+        ours, gru = best_times(*works, repeats=2)
     print_row(f"LTC epoch in Lightning, 800 clips of 3 s, {threads}", "torch GRU", ours, gru, 2)
 
 

@@ -19,6 +19,8 @@ _TAYLOR = tuple(np.float32(math.log(2) ** n / math.factorial(n)) for n in range(
 _STEEPEST = np.float32(40)
 # Gradients that fade further turn subnormal, on which many processors are a hundred times slower.
 _FADED = np.float32(1e-24)
+# Enough rows for an efficient product, and few enough to stay in the cache.
+_BLOCK_ROWS = 512
 
 
 @njit(**_OPTIONS)
@@ -41,6 +43,15 @@ def _multiply(rows: np.ndarray, matrix: np.ndarray, out: np.ndarray) -> None:
         np.dot(rows[0], matrix, out[0])
     else:
         np.dot(rows, matrix, out)
+
+
+@njit(**_OPTIONS)
+def _add_product(left: np.ndarray, right: np.ndarray, total: np.ndarray) -> None:
+    """`total += left.T @ right`, as a loop because that compiles seconds sooner."""
+    product = np.dot(left.T, right)
+    for row in range(total.shape[0]):
+        for column in range(total.shape[1]):
+            total[row, column] += product[row, column]
 
 
 @njit(**_OPTIONS)
@@ -101,34 +112,36 @@ def backward(
     steps: np.ndarray,
     order: np.ndarray,
     running: np.ndarray,
-    recurrent: np.ndarray,
+    transposed: np.ndarray,
     leak: np.ndarray,
     bounded: bool,
     seen: np.ndarray,
     gates: np.ndarray,
     d_states: np.ndarray,
     d_totals: np.ndarray,
-    d_drives: np.ndarray,
-    d_leak: np.ndarray,
-) -> None:
-    """Carry `d_states` back through the recorded steps, filling `d_drives` and adding to `d_leak`.
+    d_inputs: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Carry `d_states` back through the recorded steps, to the gradients of `weight` and `leak`.
 
-    `d_drives` is the gradient of f and g before their squashing, with the rows of `gates`.
-    `recurrent` is the transpose of the weights on the state.
+    `transposed` is the transpose of the weights on the state. If it goes on to those on the
+    input, `d_inputs` is filled too.
     """
     units = len(leak)
     squashed = _ONE if bounded else float32(0)
-    through_gates = np.zeros((len(order), units), np.float32)
-    first = len(gates)
+    d_weight, d_leak = np.zeros((seen.shape[1], 2 * units), np.float32), np.zeros_like(leak)
+    d_seen = np.zeros((len(order), transposed.shape[1]), np.float32)
+    # The gradient of f and g before their squashing, for the latest rows, filled from the end.
+    d_drives = np.empty((_BLOCK_ROWS + len(order), 2 * units), np.float32)
+    first, free = len(gates), len(d_drives)
     for time in range(len(running) - 1, -1, -1):
         count = running[time]
-        first -= count
+        first, free = first - count, free - count
         for place in range(count):
             row = first + place
             before, gate, target = seen[row], gates[row, :units], gates[row, units:]
-            d_gate, d_target = d_drives[row, :units], d_drives[row, units:]
+            d_gate, d_target = d_drives[free + place, :units], d_drives[free + place, units:]
             d_state, d_total = d_states[order[place]], d_totals[order[place]]
-            later = through_gates[place]
+            later = d_seen[place]
             step = steps[order[place], time]
             hold, move = _ONE / (_ONE + step), step / (_ONE + step)
             for unit in range(units):
@@ -143,4 +156,11 @@ def backward(
                 d_gate[unit] = d_moved * (g - x) * f * (_ONE - f)
                 d_target[unit] = d_moved * f * (_ONE - squashed * g * g)
                 d_leak[unit] -= d_moved * x
-        _multiply(d_drives[first : first + count], recurrent, through_gates[:count])
+        _multiply(d_drives[free : free + count], transposed, d_seen[:count])
+        for place in range(count):
+            for feature in range(d_seen.shape[1] - units):
+                d_inputs[order[place], time, feature] = d_seen[place, units + feature]
+        if free < len(order) or time == 0:
+            _add_product(seen[first : first + len(d_drives) - free], d_drives[free:], d_weight)
+            free = len(d_drives)
+    return d_weight, d_leak

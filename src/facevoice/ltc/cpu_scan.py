@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import scipy.linalg  # noqa: F401  numba calls SciPy's BLAS, which `_BLAS` must find loaded.
@@ -20,15 +20,31 @@ _WORK_PER_THREAD = 10_000_000
 Result = TypeVar("Result")
 
 
-class _Share:
-    """One thread's sequences, longest first, and what it recorded of them."""
+class _Share(NamedTuple):
+    """One thread's sequences, longest first, and what it records of them."""
 
-    def __init__(self, order: np.ndarray, lengths: np.ndarray, weight: Tensor, record: bool):
-        self.order = order.copy()
-        self.active = np.arange(lengths[order[0]])[:, None] < lengths[order]
-        self.running = self.active.sum(axis=1)
-        rows = self.running.sum() if record else len(order)
-        self.seen, self.gates = (np.empty((rows, width), np.float32) for width in weight.shape)
+    order: np.ndarray
+    running: np.ndarray
+    seen: np.ndarray
+    gates: np.ndarray
+
+
+def _deal(lengths: np.ndarray, weight: Tensor, record: bool) -> list[_Share]:
+    longest_first = np.argsort(-lengths, kind="stable")
+    worthwhile = int(lengths.sum()) * weight.numel() // _WORK_PER_THREAD
+    threads = max(1, min(torch.get_num_threads(), len(lengths), worthwhile))
+    rows = lengths if record else np.ones_like(lengths)
+    # The allocator keeps one large block for the next batch. Several go back to the system, and
+    # mapping them again would take a quarter of the time.
+    tape = np.empty(rows.sum() * sum(weight.shape), np.float32)
+    shares = []
+    for thread in range(threads):
+        order = longest_first[thread::threads].copy()
+        running = np.sum(np.arange(lengths[order[0]])[:, None] < lengths[order], axis=1)
+        count = rows[order].sum()
+        seen, gates, tape = np.split(tape, count * np.cumsum(weight.shape))
+        shares.append(_Share(order, running, seen.reshape(count, -1), gates.reshape(count, -1)))
+    return shares
 
 
 def _run(work: Callable[[_Share], Result], shares: Sequence[_Share]) -> list[Result]:
@@ -53,11 +69,7 @@ class _Scan(torch.autograd.Function):
         bounded: bool,
         record: bool,
     ) -> tuple[Tensor, Tensor]:
-        counts = lengths.numpy()
-        order = np.argsort(-counts, kind="stable")
-        worthwhile = int(counts.sum()) * weight.numel() // _WORK_PER_THREAD
-        threads = max(1, min(torch.get_num_threads(), len(order), worthwhile))
-        shares = [_Share(order[n::threads], counts, weight, record) for n in range(threads)]
+        shares = _deal(lengths.numpy(), weight, record)
         sequences = _array(inputs), _array(steps)
         cell = _array(weight), _array(leak), bounded
         states, totals = (np.zeros((len(inputs), len(leak)), np.float32) for _ in range(2))
@@ -75,23 +87,18 @@ class _Scan(torch.autograd.Function):
     @once_differentiable
     def backward(ctx: Any, d_last: Tensor, d_total: Tensor) -> tuple[Tensor | None, ...]:
         steps, weight, leak = map(_array, ctx.saved_tensors)
-        units = len(leak)
-        cell = weight[:units].T.copy(), leak, ctx.bounded
+        to_inputs = ctx.needs_input_grad[0]
+        cell = weight[: -1 if to_inputs else len(leak)].T.copy(), leak, ctx.bounded
         d_outputs = _array(d_last).copy(), _array(d_total)
-        d_inputs = np.zeros(ctx.shape, np.float32) if ctx.needs_input_grad[0] else None
+        d_inputs = np.zeros(ctx.shape if to_inputs else (0, 0, 0), np.float32)
 
         def work(share: _Share) -> tuple[np.ndarray, np.ndarray]:
-            d_drives, d_leak = np.empty_like(share.gates), np.zeros_like(leak)
             plan, tape = (share.order, share.running), (share.seen, share.gates)
-            cpu_kernel.backward(steps, *plan, *cell, *tape, *d_outputs, d_drives, d_leak)
-            if d_inputs is not None:
-                times, places = share.active.nonzero()
-                d_inputs[share.order[places], times] = d_drives @ weight[units:-1].T
-            return share.seen.T @ d_drives, d_leak
+            return cpu_kernel.backward(steps, *plan, *cell, *tape, *d_outputs, d_inputs)
 
         parts = zip(*_run(work, ctx.shares), strict=True)
         d_weight, d_leak = (torch.from_numpy(sum(part)) for part in parts)
-        d_x = None if d_inputs is None else torch.from_numpy(d_inputs)
+        d_x = torch.from_numpy(d_inputs) if to_inputs else None
         return d_x, None, None, d_weight, d_leak, None, None
 
 
