@@ -10,7 +10,10 @@ run: $(READY)
 	@echo "Open $(CURDIR)/results/demo/report.html"
 
 test: $(READY)
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 2 --dist loadgroup
+
+test-cluster: $(READY)
+	TEST_CLUSTER=1 $(BIN)/pytest tests/pipeline/test_elsewhere.py
 
 lint: $(READY)
 	$(BIN)/ruff check .

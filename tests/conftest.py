@@ -13,3 +13,11 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("the real recordings and tables in ../shared/data are absent")
     return folder
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Keep tests that share a slow fixture in one worker: a file's, or all that use the demo."""
+    for item in items:
+        group = "demo" if "demo" in item.fixturenames else item.path.name
+        item.add_marker(pytest.mark.xdist_group(group))

@@ -45,7 +45,8 @@ class Recording:
         if not used:
             raise UnusableFile(path, Reason.UNREADABLE, "it has no picture or sound that decodes")
         self._indices = [stream.index for stream in used]
-        self._origin = min(float((s.start_time or 0) * (s.time_base or 0)) for s in used)
+        self.origin = min(float((s.start_time or 0) * (s.time_base or 0)) for s in used)
+        """The container's own time at time 0."""
         declared = [float(s.duration * s.time_base) for s in used if s.duration and s.time_base]
         self.duration = max(declared, default=(self._container.duration or 0) / av.time_base)
         """Seconds, as declared (0 if it is not) until `sound` has measured them."""
@@ -128,7 +129,7 @@ class Recording:
                 for packet in container.demux([container.streams[i] for i in self._indices]):
                     if packet.pts is not None and packet.time_base:
                         ticks = packet.pts + (packet.duration or 0)
-                        end = max(end, ticks * float(packet.time_base) - self._origin)
+                        end = max(end, ticks * float(packet.time_base) - self.origin)
                         self._check_length(end)
                     if packet.is_corrupt:
                         damaged_at = end
@@ -149,7 +150,7 @@ class Recording:
             nonlocal position
             for piece in resampler.resample(frame) if resampler else []:
                 if piece.time is not None:
-                    position = round((piece.time - self._origin) * SAMPLE_RATE)
+                    position = round((piece.time - self.origin) * SAMPLE_RATE)
                 yield position, piece.to_ndarray().reshape(piece.samples, -1).T
                 position += piece.samples
 
@@ -170,9 +171,9 @@ class Recording:
         with suppress(av.FFmpegError):
             while True:
                 if start > 0 or self._passed > -inf:
-                    self._container.seek(round((start - lead + self._origin) * av.time_base))
+                    self._container.seek(round((start - lead + self.origin) * av.time_base))
                 for frame in (f for p in self._container.demux(stream) for f in _decode(p)):
-                    stamp = None if frame.time is None else frame.time - self._origin
+                    stamp = None if frame.time is None else frame.time - self.origin
                     if time is None and (stamp or 0) > start + step and lead < start:
                         break  # Formats with no index land after the time asked for.
                     # AVI stamps frames in the order of decoding, so a stamp may step back.
