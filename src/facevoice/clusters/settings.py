@@ -12,18 +12,20 @@ Criterion = Literal["combined", "silhouette"]
 
 
 class SweepSettings(Settings):
-    k_min: int = Field(2, ge=2, le=100)
+    k_min: int = Field(2, ge=2, le=50)
     """The smallest number of clusters tried."""
-    k_max: int = Field(12, ge=2, le=100)
+    k_max: int = Field(12, ge=2, le=50)
     """The largest number of clusters tried. Never more than one for every three people."""
     balance_weight: float = Field(0.5, ge=0, le=1)
     """The weight of balance in the combined score; the silhouette gets the rest."""
     choose_by: Criterion = "combined"
     """The score whose choice of k goes on to the later branches."""
-    k_face: int | None = Field(None, ge=2, le=100)
+    k_face: int | None = Field(None, ge=2, le=50)
     """A number of face clusters fixed from outside knowledge, used whatever the scores say."""
-    k_voice: int | None = Field(None, ge=2, le=100)
+    k_voice: int | None = Field(None, ge=2, le=50)
     """The same for voices."""
+    k_reason: str | None = Field(None, max_length=1000)
+    """Where a fixed k came from, in a sentence or two for the report."""
     face_space: FaceSpace = "log_ratios"
     """`log_ratios`: all ratios, as standardised logarithms. `top_variance`: a few raw ratios."""
     top_ratios: int = Field(26, ge=1, le=2277)

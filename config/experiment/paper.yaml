@@ -1,0 +1,12 @@
+# @package _global_
+# The published procedures, where the defaults depart from them.
+sweep:
+  face_space: top_variance
+  top_ratios: 26
+  k_face: 8
+  k_voice: 8
+  k_reason: >-
+    AudioFacialMatrix took k = 8 from outside knowledge of its own corpus, where the silhouette
+    peaked at 5. That 8 was not derived from these recordings.
+au:
+  procedure: tutorial

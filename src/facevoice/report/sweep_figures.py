@@ -1,0 +1,91 @@
+"""The k-sweep's figures, each with the numbers behind it."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.ticker import MaxNLocator
+
+from facevoice.clusters.clustering import Clustering
+from facevoice.face.geometry import OUTLINES
+from facevoice.feature_tables import LANDMARK_COLUMNS
+from facevoice.report.style import BLUE, GREEN, GREY, ORANGE, SKY, subplots
+
+MEAN_FACE_PEOPLE = 5
+"""The mean of fewer faces could pass for one of them."""
+_SCORE_COLOURS = {"silhouette": BLUE, "balance": GREEN, "combined": ORANGE}
+_FACES_A_ROW = 4
+
+
+def _panels(clusterings: Mapping[str, Clustering], height: float) -> tuple[Figure, list[Axes]]:
+    figure, axes = subplots(1, len(clusterings), size=(7.6, height), squeeze=False)
+    for panel, (modality, clustering) in zip(axes[0], clusterings.items(), strict=True):
+        k = clustering.scores.index
+        panel.set(title=f"{modality.capitalize()}s (k = {clustering.k} is used)", xlabel="k")
+        panel.set_xticks(k[:: 1 + len(k) // 15])
+        panel.set_xlim(k[0] - 0.6, k[-1] + 0.6)
+    return figure, list(axes[0])
+
+
+def _stacked(tables: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat(tables, names=["modality"]).reset_index()
+
+
+def scores_figure(clusterings: Mapping[str, Clustering]) -> tuple[Figure, pd.DataFrame]:
+    figure, panels = _panels(clusterings, 3.6)
+    for panel, clustering in zip(panels, clusterings.values(), strict=True):
+        scores = clustering.scores
+        low, high = scores["gaussian_low"], scores["gaussian_high"]
+        panel.bar(scores.index, high - low, 1, low, color=GREY, alpha=0.3, label="one Gaussian")
+        for name, colour in _SCORE_COLOURS.items():
+            panel.plot(scores.index, scores[name], ".-", color=colour, label=name)
+        for name, k in clustering.choices.items():
+            panel.plot(k, scores.loc[k, name], "o", ms=13, mfc="none", color=_SCORE_COLOURS[name])
+        panel.axvline(clustering.k, color="black", linestyle=":", linewidth=1, label="k used")
+        panel.set_ylim(min(0, scores["silhouette"].min()), 1.05)
+    panels[0].set_ylabel("score")
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=5)
+    return figure, _stacked({name: each.scores for name, each in clusterings.items()})
+
+
+def sizes_figure(clusterings: Mapping[str, Clustering]) -> tuple[Figure, pd.DataFrame]:
+    figure, panels = _panels(clusterings, 3)
+    tables = {}
+    for panel, (modality, clustering) in zip(panels, clusterings.items(), strict=True):
+        sizes = clustering.scores["sizes"].explode().astype(int)
+        below = sizes.groupby("k").cumsum() - sizes
+        colours = np.where(sizes.index == clustering.k, BLUE, SKY)
+        panel.bar(sizes.index, sizes, 0.8, below, color=colours, edgecolor="white", linewidth=0.8)
+        panel.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+        tables[modality] = pd.DataFrame({"cluster": sizes.groupby("k").cumcount(), "people": sizes})
+    panels[0].set_ylabel("people")
+    return figure, _stacked(tables)
+
+
+def _outlines(shape: np.ndarray, colour: str, width: float) -> LineCollection:
+    points = shape.reshape(2, -1).T
+    return LineCollection([points[line] for line in OUTLINES], colors=colour, linewidths=width)
+
+
+def mean_faces_figure(shapes: np.ndarray, labels: np.ndarray) -> tuple[Figure, pd.DataFrame]:
+    sizes = np.bincount(labels)
+    means = pd.DataFrame(shapes, columns=LANDMARK_COLUMNS).groupby(labels).mean()
+    means = means[sizes >= MEAN_FACE_PEOPLE]
+    columns = min(len(means), _FACES_A_ROW)
+    rows = -(-len(means) // columns)
+    figure, axes = subplots(
+        rows, columns, size=(7.6, 2.2 * rows), squeeze=False, sharex=True, sharey=True
+    )
+    for panel in axes.flat:
+        panel.set_axis_off()
+    for panel, cluster in zip(axes.flat, means.index, strict=False):
+        panel.add_collection(_outlines(shapes.mean(axis=0), "#BBBBBB", 1))
+        panel.add_collection(_outlines(means.loc[cluster].to_numpy(), BLUE, 1.3))
+        panel.set_title(f"Cluster {cluster}: {sizes[cluster]:,} people", fontsize=9)
+        panel.set_aspect("equal")
+    axes[0, 0].autoscale_view()
+    axes[0, 0].invert_yaxis()
+    return figure, means.rename_axis("cluster").reset_index()
