@@ -1,7 +1,32 @@
+# What jobs run in under `--sdm conda`. A test keeps these versions those of requirements.txt.
 channels:
   - conda-forge
 dependencies:
   - python=3.11
   - pip
   - pip:
-      - -r requirements.txt
+      - ai-edge-litert==2.4.1
+      - av==18.1.1
+      - h5py==3.16.0
+      - huggingface-hub==2.9.0
+      - hydra-core==1.3.8
+      - jinja2==3.1.6
+      - joblib==1.6.0
+      - matplotlib==3.11.2
+      - numba==0.68.1
+      - numpy==2.4.6
+      - pandas==3.1.2
+      - pillow==13.0.0
+      - platformdirs==4.16.0
+      - psutil==7.2.2
+      - pyarrow==27.0.0
+      - pydantic==2.14.4
+      - pytorch-lightning==2.6.6
+      - pyyaml==6.0.5
+      - safetensors==0.8.0
+      - scikit-learn==1.9.1
+      - scipy==1.17.1
+      - silero-vad==6.3
+      - threadpoolctl==3.8.0
+      - torch==2.13.0
+      - tqdm==4.70.2

@@ -17,7 +17,7 @@ _SIDE = 256
 _PAUSE_SECONDS = 0.15
 
 
-def _write_video(path: Path, frames: list[np.ndarray], audio: np.ndarray) -> None:
+def write_video(path: Path, frames: list[np.ndarray], audio: np.ndarray) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     with VideoWriter(path, frames[0].shape[1], frames[0].shape[0], rate=_FPS) as video:
         for index, frame in enumerate(frames):
@@ -25,7 +25,7 @@ def _write_video(path: Path, frames: list[np.ndarray], audio: np.ndarray) -> Non
         video.add_audio(audio)
 
 
-def _take(
+def make_take(
     person: Person, seconds: float, rng: np.random.Generator
 ) -> tuple[list[np.ndarray], np.ndarray]:
     """The frames and sound of a person talking."""
@@ -46,15 +46,15 @@ def _plant_bad_files(
 ) -> dict[str, str]:
     """Write files that cleaning must drop, and say what is wrong with each."""
     first, second, third, fourth = (folder / name for name in list(people)[:4])
-    left, right = (_take(person, seconds, rng)[0] for person in list(people.values())[:2])
+    left, right = (make_take(person, seconds, rng)[0] for person in list(people.values())[:2])
     silence = np.zeros_like(room_noise(seconds, rng))
     whole = (first / "clip1.mp4").read_bytes()
 
     (empty := first / "empty.mp4").touch()
     (cut := second / "cut_off.mp4").write_bytes(whole[: len(whole) // 2])
     (garbage := third / "garbage.mp4").write_bytes(b"This is not a video.\n" * 100)
-    _write_video(nobody := third / "nobody.mp4", [np.full_like(f, 150) for f in left], silence)
-    _write_video(pair := fourth / "pair.mp4", list(np.concatenate([left, right], 2)), silence)
+    write_video(nobody := third / "nobody.mp4", [np.full_like(f, 150) for f in left], silence)
+    write_video(pair := fourth / "pair.mp4", list(np.concatenate([left, right], 2)), silence)
     shutil.copyfile(fourth / "clip1.mp4", copy := fourth / "copy_of_clip1.mp4")
     faults = {
         empty: "empty",
@@ -74,8 +74,8 @@ def write_recordings(folder: Path, settings: DemoSettings, seed: int) -> dict[st
     people = {f"person{number:03}": person for number, person in enumerate(made, 1)}
     for name, person in people.items():
         for number in range(1, 1 + rng.integers(2, 4)):
-            take = _take(person, settings.clip_seconds, rng)
-            _write_video(folder / name / f"clip{number}.mp4", *take)
+            take = make_take(person, settings.clip_seconds, rng)
+            write_video(folder / name / f"clip{number}.mp4", *take)
     return {
         "groups": {name: person.face_group for name, person in people.items()},
         "voice_groups": {name: person.voice_group for name, person in people.items()},

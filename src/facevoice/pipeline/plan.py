@@ -14,12 +14,12 @@ from facevoice.pipeline.code_digest import PACKAGE, code_digest
 from facevoice.pipeline.compose import walk_schema
 from facevoice.pipeline.file_digests import MISSING, FileDigests, digest_of, write_whole
 from facevoice.pipeline.ownership import check_inputs, take_ownership
+from facevoice.pipeline.provenance import NUMERICAL_LIBRARIES
 from facevoice.pipeline.schema import INPUTS, Config
 from facevoice.pipeline.study import Variant, expand_study
 
 _FROZEN = "FACEVOICE_PLAN"
 _MOST_NOTICES = 10
-_NUMERICAL = ["ai-edge-litert", "av", "numpy", "scikit-learn", "scipy", "silero-vad", "torch"]
 
 
 class Plan(BaseModel):
@@ -131,7 +131,7 @@ def make_plan(config: Config) -> Plan:
     plan = Plan(
         config=config,
         code={step: code_digest(step) for step in sorted(steps)},
-        libraries={name: version(name) for name in _NUMERICAL},
+        libraries={name: version(name) for name in NUMERICAL_LIBRARIES},
     )
     for key, path in config.inputs.items():
         for written in filter(None, [plan.results, config.asd.store]):

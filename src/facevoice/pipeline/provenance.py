@@ -5,14 +5,20 @@ import platform
 import re
 import subprocess
 from collections.abc import Mapping
-from importlib.metadata import requires, version
+from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
+from facevoice import __version__
 from facevoice.pipeline.code_digest import PACKAGE
 from facevoice.pipeline.compose import walk_schema
 from facevoice.pipeline.schema import INPUTS, Config
 
+NUMERICAL_LIBRARIES = [
+    *["ai-edge-litert", "av", "numba", "numpy", "pytorch-lightning"],
+    *["scikit-learn", "scipy", "silero-vad", "torch"],
+]
+"""Those whose release can change a result."""
 _PRIVATE = (*INPUTS, "name", "face_models", "grid", "variants")
 _MAY_NAME_A_FILE = re.compile(r"[/\\]|\.\w{2,}")
 
@@ -39,8 +45,7 @@ def _commit() -> str | None:
 
 
 def describe_run(config: Config, digests: Mapping[str, str]) -> dict[str, Any]:
-    needed = [line for line in requires("facevoice") or [] if "extra ==" not in line]
-    libraries = ["facevoice", *(re.split(r"[^\w-]", line)[0] for line in needed)]
+    installed = {found.name.lower().replace("_", "-"): found.version for found in distributions()}
     defaults = {key: value for key, value, _ in walk_schema(Config())}
     changed = [(key, value) for key, value, _ in walk_schema(config) if value != defaults[key]]
     return {
@@ -50,5 +55,10 @@ def describe_run(config: Config, digests: Mapping[str, str]) -> dict[str, Any]:
         "seeds": config.seeds or [config.seed],
         "changed_settings": [shareable(key, value) for key, value in changed],
         "input_digests": {key: digests[key] for key in config.inputs},
-        "versions": {"python": platform.python_version(), **{n: version(n) for n in libraries}},
+        "versions": {
+            "facevoice": __version__,
+            "python": platform.python_version(),
+            **{name: installed.get(name) for name in NUMERICAL_LIBRARIES},
+        },
+        "installed": dict(sorted(installed.items())),
     }
