@@ -22,7 +22,7 @@ def confusion_figure(counts: np.ndarray, classes: Sequence[str], target: str) ->
     axes.set(xlabel=f"predicted {target}", ylabel=f"true {target}", xticks=[], yticks=[])
     if len(classes) <= _MOST_NAMED_CLASSES:
         names = [n if len(n) <= _LONGEST_NAME else n[: _LONGEST_NAME - 1] + "…" for n in classes]
-        slanted = {"rotation": 45, "ha": "right"} if max(map(len, names)) > 2 else {}
+        slanted = {"rotation": 45, "ha": "right"} if sum(map(len, names)) > 30 else {}
         axes.set_xticks(range(len(names)), names, **slanted)
         axes.set_yticks(range(len(names)), names)
         size = min(10, 100 / len(classes))
