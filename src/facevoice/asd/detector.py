@@ -29,7 +29,7 @@ THRESHOLD = 0.5
 SHORTEST_LOOK_AHEAD = 0.2
 HISTORY = (sync.BASELINE + max(back for back, _ in sync.WINDOWS) + 2 * sync.FAR) / sync.RATE
 """Seconds before a frame that its score depends on."""
-_SHIPPED = Path(__file__).parent / "shipped"
+SHIPPED = Path(__file__).parent / "shipped"
 
 
 @dataclass(frozen=True)
@@ -79,11 +79,17 @@ class Detector:
         if boxes is not None and crops is not None and self.reads_crops:
             squares = squares_around(np.asarray(boxes, float))
             face = describe_face(times, np.asarray(landmarks), squares, np.asarray(crops))
-        elif self.needs_crops:
-            raise InputError(f"This {self.metadata['model']} model needs boxes and crops.")
         else:
             face = describe_face(times, np.asarray(landmarks))
-        sound = FEATURES[self.scorer.hears](audio, audio_start, step_times(times))
+        return self.score_face(face, audio, audio_start)
+
+    def score_face(
+        self, face: FaceTrack, audio: np.ndarray, audio_start: float = 0.0
+    ) -> np.ndarray:
+        """As `score`, for a track that `describe_face` has been through already."""
+        if self.needs_crops and face.crops is None:
+            raise InputError(f"This {self.metadata['model']} model needs boxes and crops.")
+        sound = FEATURES[self.scorer.hears](audio, audio_start, step_times(face.times))
         return self.calibrate(self.scorer.logits(face, [sound], self.look_ahead)[0])
 
 
@@ -129,7 +135,7 @@ def load_detector(
     if look_ahead is not None and not look_ahead >= SHORTEST_LOOK_AHEAD:
         raise InputError(f"A look-ahead of {look_ahead} s is too short. Give at least 0.2.")
     shipped = model in (None, "sync", "correlator")
-    path = _SHIPPED / f"{model or 'sync'}.safetensors" if shipped else Path(str(model))
+    path = SHIPPED / f"{model or 'sync'}.safetensors" if shipped else Path(str(model))
     weights, metadata = read_checkpoint(path, CHECKPOINT_KIND)
     scorer: Scorer
     if metadata.get("model") == "correlator":
