@@ -11,41 +11,77 @@ rule agreement:
         get_target("agreement"),
 
 
-rule sweep_people:
-    input:
-        ratios=RATIOS,
-        landmarks=LANDMARKS,
-        mfcc=MFCC,
-    output:
-        out=directory(VARIANT + "sweep"),
-        result=VARIANT + "sweep/result.json",
-    log:
-        VARIANT_LOGS + "sweep_people.log",
-    conda:
-        ENVIRONMENT
-    resources:
-        **needs(2000, 15, of="recordings", memory_per_gb=20, minutes_per_gb=0.2),
-    params:
-        **step("sweep_people", settings="sweep", seed="seed"),
-    shell:
-        STEP
+if CONFIG.example == "k_selection":
+
+    rule sweep_example:
+        output:
+            out=directory(VARIANT + "sweep"),
+            result=VARIANT + "sweep/result.json",
+        log:
+            VARIANT_LOGS + "sweep_example.log",
+        conda:
+            ENVIRONMENT
+        resources:
+            **needs(1000, 10),
+        params:
+            **step("sweep_example", settings="sweep", seed="seed"),
+        shell:
+            STEP
+
+    rule measure_example_agreement:
+        input:
+            sweep=VARIANT + "sweep",
+        output:
+            out=directory(VARIANT + "agreement"),
+            result=VARIANT + "agreement/result.json",
+        log:
+            VARIANT_LOGS + "measure_example_agreement.log",
+        conda:
+            ENVIRONMENT
+        resources:
+            **needs(1000, 10),
+        params:
+            **step("measure_example_agreement", settings="agreement", seed="seed"),
+        shell:
+            STEP
+
+else:
+
+    rule sweep_people:
+        input:
+            ratios=RATIOS,
+            landmarks=LANDMARKS,
+            mfcc=MFCC,
+        output:
+            out=directory(VARIANT + "sweep"),
+            result=VARIANT + "sweep/result.json",
+        log:
+            VARIANT_LOGS + "sweep_people.log",
+        conda:
+            ENVIRONMENT
+        resources:
+            **needs(2000, 15, of="recordings", memory_per_gb=20, minutes_per_gb=0.2),
+        params:
+            **step("sweep_people", settings="sweep", seed="seed"),
+        shell:
+            STEP
 
 
-rule measure_agreement:
-    input:
-        sweep=VARIANT + "sweep",
-        clips=CLIPS,
-        sheet=SHEET,
-    output:
-        out=directory(VARIANT + "agreement"),
-        result=VARIANT + "agreement/result.json",
-    log:
-        VARIANT_LOGS + "measure_agreement.log",
-    conda:
-        ENVIRONMENT
-    resources:
-        **needs(2000, 15, of="recordings", memory_per_gb=5, minutes_per_gb=0.1),
-    params:
-        **step("measure_agreement", settings="agreement", seed="seed"),
-    shell:
-        STEP
+    rule measure_agreement:
+        input:
+            sweep=VARIANT + "sweep",
+            clips=CLIPS,
+            sheet=SHEET,
+        output:
+            out=directory(VARIANT + "agreement"),
+            result=VARIANT + "agreement/result.json",
+        log:
+            VARIANT_LOGS + "measure_agreement.log",
+        conda:
+            ENVIRONMENT
+        resources:
+            **needs(2000, 15, of="recordings", memory_per_gb=5, minutes_per_gb=0.1),
+        params:
+            **step("measure_agreement", settings="agreement", seed="seed"),
+        shell:
+            STEP

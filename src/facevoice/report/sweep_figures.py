@@ -18,6 +18,8 @@ MEAN_FACE_PEOPLE = 5
 """The mean of fewer faces could pass for one of them."""
 _SCORE_COLOURS = {"silhouette": BLUE, "balance": GREEN, "combined": ORANGE}
 _FACES_A_ROW = 4
+_VISIBLE_GAP = 0.01
+"""On large data the Gaussians stand for a sample, whose silhouette is drawn if it differs."""
 
 
 def _panels(clusterings: Mapping[str, Clustering], height: float) -> tuple[Figure, list[Axes]]:
@@ -42,12 +44,14 @@ def scores_figure(clusterings: Mapping[str, Clustering]) -> tuple[Figure, pd.Dat
         panel.bar(scores.index, high - low, 1, low, color=GREY, alpha=0.3, label="one Gaussian")
         for name, colour in _SCORE_COLOURS.items():
             panel.plot(scores.index, scores[name], ".-", color=colour, label=name)
+        if (scores["tested"] - scores["silhouette"]).abs().max() > _VISIBLE_GAP:
+            panel.plot(scores.index, scores["tested"], "_", color=BLUE, label="as tested")
         for name, k in clustering.choices.items():
             panel.plot(k, scores.loc[k, name], "o", ms=13, mfc="none", color=_SCORE_COLOURS[name])
         panel.axvline(clustering.k, color="black", linestyle=":", linewidth=1, label="k used")
         panel.set_ylim(min(0, scores["silhouette"].min()), 1.05)
     panels[0].set_ylabel("score")
-    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=5)
+    figure.legend(*panels[0].get_legend_handles_labels(), loc="outside lower center", ncols=6)
     return figure, _stacked({name: each.scores for name, each in clusterings.items()})
 
 

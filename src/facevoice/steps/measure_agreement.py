@@ -4,20 +4,27 @@ from pathlib import Path
 
 import pandas as pd
 
-from facevoice.clusters.agreement import cross_modal_agreement
+from facevoice.clusters.assessment import assess, pair_people
 from facevoice.clusters.settings import AgreementSettings
+from facevoice.clusters.strata import find_strata, sheet_columns
 from facevoice.errors import TooLittleData
-from facevoice.report.section import open_section
+from facevoice.feature_tables import open_table
+from facevoice.report.agreement import describe_agreement
+from facevoice.report.section import open_section, read_result
 
 
-def run(*, sweep: Path, out: Path, settings: AgreementSettings, seed: int) -> None:
+def _read(path: Path) -> pd.DataFrame:
+    return open_table(path).read().to_pandas()
+
+
+def run(
+    *, sweep: Path, clips: Path, sheet: Path, out: Path, settings: AgreementSettings, seed: int
+) -> None:
+    rows = _read(sheet)
+    columns = sheet_columns(rows, settings.strata)
     with open_section(out) as section:
-        if not (sweep / "people.parquet").exists():
-            raise TooLittleData("The sweep was skipped, so there are no clusters to compare.")
-        people = pd.read_parquet(sweep / "people.parquet")
-        both = people[["face_cluster", "voice_cluster"]].dropna()
-        face, voice = both["face_cluster"], both["voice_cluster"]
-        found = cross_modal_agreement(face, voice, settings.permutations, seed=seed)
-        section.summary |= {"k_face": face.nunique(), "k_voice": voice.nunique()}
-        section.summary |= {k: getattr(found, k) for k in ("n", "ari", "nmi", "ami", "p_value")}
-        section.findings.append(f"ARI {found.ari:.2f} over {found.n}, p = {found.p_value:.3g}.")
+        if reason := read_result(sweep).get("skipped"):
+            raise TooLittleData(f"There are no clusters to compare. {reason}")
+        pairing = pair_people(_read(sweep / "people.parquet").set_index("person"))
+        factors = find_strata(pairing.people.index, _read(clips), rows, columns)
+        describe_agreement(section, assess(pairing, factors, settings, seed), settings)

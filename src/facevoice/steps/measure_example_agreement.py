@@ -1,0 +1,25 @@
+"""Test the worked example's face clusters against its related and its random voices."""
+
+from pathlib import Path
+
+from facevoice.clusters.agreement import cross_modal_agreement
+from facevoice.clusters.example import example_voices
+from facevoice.clusters.settings import AgreementSettings
+from facevoice.feature_tables import open_table
+from facevoice.report.k_selection import describe_example_agreement
+from facevoice.report.section import open_section
+
+
+def run(*, sweep: Path, out: Path, settings: AgreementSettings, seed: int) -> None:
+    with open_section(out) as section:
+        people = open_table(sweep / "people.parquet").read().to_pandas()
+        tests = {
+            name: {
+                choice: cross_modal_agreement(
+                    people[f"face_{choice}"], voices, settings.permutations, seed=seed
+                )
+                for choice in ("cluster", "by_silhouette", "by_combined")
+            }
+            for name, voices in example_voices(seed).items()
+        }
+        describe_example_agreement(section, tests, settings)

@@ -1,0 +1,23 @@
+"""Sweep k over the worked example's synthetic faces."""
+
+from pathlib import Path
+
+import numpy as np
+
+from facevoice.clusters.clustering import cluster_people, people_table, write_people
+from facevoice.clusters.example import example_faces
+from facevoice.clusters.people import People
+from facevoice.clusters.settings import SweepSettings
+from facevoice.face.ratios import ratio_features
+from facevoice.report.k_selection import describe_example_sweep
+from facevoice.report.section import open_section
+
+
+def run(*, out: Path, settings: SweepSettings, seed: int) -> None:
+    with open_section(out) as section:
+        shapes = example_faces(seed)
+        ratios = ratio_features(shapes.reshape(len(shapes), 2, -1).mT)
+        names = [f"{number:03}" for number in range(len(shapes))]
+        faces = cluster_people("face", People(names, ratios, np.ones(len(names))), settings, seed)
+        write_people(people_table({"face": faces}), out / "people.parquet")
+        describe_example_sweep(section, faces, shapes, settings)
