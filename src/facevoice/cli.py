@@ -10,6 +10,8 @@ from facevoice.errors import InputError
 COMMANDS = {
     "run": "run the pipeline; takes the arguments of snakemake",
     "score": "the official AVA average precision of a predictions file",
+    "detect": "find who speaks when in a video",
+    "live": "mark who speaks, from a webcam, in the browser",
     "draw": "draw a face from action units",
 }
 

@@ -1,0 +1,1 @@
+"""Who speaks when: the streaming detector, and its use on video files."""

@@ -1,0 +1,83 @@
+"""A copy of a video with its faces marked, and its own sound."""
+
+from collections.abc import Iterator
+from contextlib import closing, suppress
+from fractions import Fraction
+from pathlib import Path
+
+import av
+import numpy as np
+
+from facevoice.media.decode import Recording
+from facevoice.media.encode import VideoWriter
+
+_SAMPLE_RATE = 48_000
+
+
+class AnnotatedVideo(VideoWriter):
+    """Takes frames on the recording's clock, and carries its sound over as they come."""
+
+    def __init__(self, path: Path, recording: Recording, first: np.ndarray) -> None:
+        assert recording.video_stream and recording.audio_stream
+        rate = float(recording.video_stream.guessed_rate or 25)
+        super().__init__(path, first.shape[1], first.shape[0], rate=rate, sample_rate=None)
+        layout = "mono" if recording.audio_stream.channels == 1 else "stereo"
+        self._audio = self._container.add_stream("aac", _SAMPLE_RATE, layout=layout)
+        self._sound = _sound_from_time_zero(recording, layout)
+
+    def add_frame(self, rgb: np.ndarray, time: float) -> None:
+        super().add_frame(rgb, time)
+        self._carry_sound(time)
+
+    def _carry_sound(self, until: float) -> None:
+        while self._audio and self._samples < until * _SAMPLE_RATE:
+            if (frame := next(self._sound, None)) is None:
+                return
+            frame.pts, frame.time_base = self._samples, Fraction(1, _SAMPLE_RATE)
+            self._samples += frame.samples
+            self._container.mux(self._audio.encode(frame))
+
+    def __exit__(self, *error: object) -> None:
+        if not any(error):
+            self._carry_sound(np.inf)
+        super().__exit__(*error)
+
+
+def _sound_from_time_zero(recording: Recording, layout: str) -> Iterator[av.AudioFrame]:
+    """The sound at full bandwidth, with a late start and any gaps filled by silence."""
+    assert recording.audio_stream
+    graph = None
+    with closing(recording._open()) as container, suppress(av.FFmpegError):
+        for packet in container.demux(container.streams[recording.audio_stream.index]):
+            with suppress(av.InvalidDataError):
+                for frame in packet.decode():
+                    graph = graph or _aligner(frame, recording.origin, layout)
+                    graph.push(frame)
+                    yield from _pull(graph)
+    if graph:
+        graph.push(None)
+        yield from _pull(graph)
+
+
+def _aligner(first: av.AudioFrame, origin: float, layout: str) -> av.filter.Graph:
+    graph = av.filter.Graph()
+    source = graph.add_abuffer(
+        sample_rate=first.rate,
+        format=first.format.name,
+        layout=first.layout.name,
+        time_base=first.time_base,
+    )
+    graph.link_nodes(
+        source,
+        graph.add("asetpts", f"PTS-({origin})/TB"),
+        graph.add("aresample", f"{_SAMPLE_RATE}:async=1:first_pts=0:min_hard_comp=0.04"),
+        graph.add("aformat", f"sample_fmts=fltp:channel_layouts={layout}"),
+        graph.add("abuffersink"),
+    ).configure()
+    return graph
+
+
+def _pull(graph: av.filter.Graph) -> Iterator[av.AudioFrame]:
+    with suppress(av.BlockingIOError, av.EOFError):
+        while True:
+            yield graph.pull()

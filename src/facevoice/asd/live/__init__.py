@@ -1,0 +1,1 @@
+"""Who speaks now: the streaming detector behind a page on this machine."""
