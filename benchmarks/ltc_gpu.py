@@ -12,7 +12,11 @@ from facevoice.ltc import cell
 
 
 def _finished(work: Callable[[], object]) -> Callable[[], object]:
-    return lambda: (work(), torch.cuda.synchronize())
+    def wait() -> None:
+        work()
+        torch.cuda.synchronize()
+
+    return wait
 
 
 def main() -> None:

@@ -24,7 +24,7 @@ _BLOCK_ROWS = 512
 
 
 @njit(**_OPTIONS)
-def _sigmoid(x: float) -> float:
+def _sigmoid(x: np.float32) -> np.float32:
     """Right to 2e-7. The C library's exp would keep the calling loop from being vectorised."""
     power = -x * _LOG2_E
     power = _STEEPEST if power > _STEEPEST else power

@@ -40,9 +40,9 @@ def _exact_interval(share: float, trials: int) -> tuple[float, float]:
 def score(truth: np.ndarray, predicted: np.ndarray, people: np.ndarray, seed: int) -> Scores:
     right = truth == predicted
 
-    def accuracies(weights: np.ndarray) -> tuple[float, float]:
+    def accuracies(weights: np.ndarray) -> list[float]:
         hits, totals = np.bincount(truth, weights * right), np.bincount(truth, weights)
-        return hits.sum() / totals.sum(), np.mean(hits[totals > 0] / totals[totals > 0])
+        return [hits.sum() / totals.sum(), (hits[totals > 0] / totals[totals > 0]).mean()]
 
     figures = accuracies(np.ones(len(truth)))
     resampled = bootstrap_interval(accuracies, people, seed=seed)
