@@ -10,3 +10,7 @@ sweep:
     peaked at 5. That 8 was not derived from these recordings.
 au:
   procedure: tutorial
+ltc:
+  unfolds: 6
+  bounded: false
+  readout: last
