@@ -1,17 +1,11 @@
-"""`facevoice detect` on 720p video with two faces, start-up included, against the playing time.
+"""`facevoice detect` on 720p video with two faces, start-up included, against playing time."""
 
-Further arguments go to the command.
-"""
-
-import subprocess
-import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import av
-import psutil
 
+from benchmarks.commands import measure
 from benchmarks.detect_scenes import GRID, RATE, in_turn, read_clip
 from benchmarks.timing import print_row
 from facevoice.voice.settings import SAMPLE_RATE
@@ -31,7 +25,8 @@ def write_720p(path: Path, repeats: int) -> None:
             for packet in packets:
                 copy = av.Packet(bytes(packet))
                 copy.stream, copy.time_base = picture, packet.time_base
-                copy.pts, copy.dts = (at + repeat * len(frames) for at in (packet.pts, packet.dts))
+                shift = repeat * len(frames)
+                copy.pts, copy.dts = (packet.pts or 0) + shift, (packet.dts or 0) + shift
                 copy.is_keyframe = packet.is_keyframe
                 file.mux(copy)
             block = av.AudioFrame.from_ndarray(audio[None], format="fltp", layout="mono")
@@ -40,30 +35,15 @@ def write_720p(path: Path, repeats: int) -> None:
         file.mux(sound.encode(None))
 
 
-def run(video: Path, *options: str) -> tuple[float, float]:
-    """Seconds, and the peak memory in megabytes."""
-    command = [sys.executable, "-m", "facevoice", "detect", str(video), "--out", f"{video}.out"]
-    start, peak = time.perf_counter(), 0
-    with psutil.Popen(
-        [*command, *options], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
-    ) as job:
-        while job.poll() is None:
-            peak = max(peak, job.memory_info().rss)
-            time.sleep(0.02)
-        assert job.returncode == 0, job.stderr.read()
-    return time.perf_counter() - start, peak / 1e6
-
-
 if __name__ == "__main__":
+    cases = [(30, ["--no-video"], 3), (300, ["--no-video"], 3), (30, [], 1)]
     with TemporaryDirectory() as folder:
-        for seconds, options, target in [
-            (30, ["--no-video"], 3),
-            (300, ["--no-video"], 3),
-            (30, [], 1),
-        ]:
+        for seconds, options, target in cases:
             video = Path(folder) / f"{seconds}.mp4"
             if not video.exists():
                 write_720p(video, seconds // 6)
-            took, memory = run(video, *options, *sys.argv[1:])
+            cost = measure(folder, "detect", video, "--out", "out", *options)
             work = f"detect {' '.join(options) or 'with annotated.mp4'}, {seconds} s of 720p"
-            print_row(f"{work} ({memory:.0f} MB)", "playing time", took, seconds, target)
+            print_row(
+                f"{work} ({cost.peak_mb:.0f} MB)", "playing time", cost.seconds, seconds, target
+            )

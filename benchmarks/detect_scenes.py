@@ -8,12 +8,13 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
+from benchmarks.environments import DATA
 from facevoice.media.decode import Recording
 from facevoice.media.encode import VideoWriter
 from facevoice.voice.settings import SAMPLE_RATE
 from facevoice.voice.speech import speech_segments
 
-GRID = Path(__file__).resolve().parents[2] / "shared" / "data" / "grid"
+GRID = DATA / "grid"
 RATE, FRAMES, SECONDS = 25, 75, 3
 
 

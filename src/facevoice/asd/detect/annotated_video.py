@@ -1,9 +1,10 @@
 """A copy of a video with its faces marked, and its own sound."""
 
 from collections.abc import Iterator
-from contextlib import closing, suppress
+from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
+from typing import cast
 
 import av
 import numpy as np
@@ -43,20 +44,29 @@ class AnnotatedVideo(VideoWriter):
         super().__exit__(*error)
 
 
+def _decoded_sound(recording: Recording) -> Iterator[av.AudioFrame]:
+    assert recording.audio_stream
+    options = {"protocol_whitelist": "file"}
+    with (
+        av.open(str(recording.path.absolute()), options=options, metadata_errors="ignore") as file,
+        suppress(av.FFmpegError),
+    ):
+        for packet in file.demux(file.streams[recording.audio_stream.index]):
+            with suppress(av.InvalidDataError):
+                yield from packet.decode()
+
+
 def _sound_from_time_zero(recording: Recording, layout: str) -> Iterator[av.AudioFrame]:
     """The sound at full bandwidth, with a late start and any gaps filled by silence."""
-    assert recording.audio_stream
-    graph = None
-    with closing(recording._open()) as container, suppress(av.FFmpegError):
-        for packet in container.demux(container.streams[recording.audio_stream.index]):
-            with suppress(av.InvalidDataError):
-                for frame in packet.decode():
-                    graph = graph or _aligner(frame, recording.origin, layout)
-                    graph.push(frame)
-                    yield from _pull(graph)
-    if graph:
-        graph.push(None)
-        yield from _pull(graph)
+    graph, kind, time = None, None, 0.0
+    for frame in _decoded_sound(recording):
+        earlier, time = time, time if frame.time is None else frame.time
+        # Where the format changes or the clock starts over, the sound carries straight on.
+        if kind != (kind := (frame.format.name, frame.layout.name, frame.rate)) or time < earlier:
+            yield from _push(graph, None)
+            graph = _aligner(frame, time if graph else recording.origin, layout)
+        yield from _push(graph, frame)
+    yield from _push(graph, None)
 
 
 def _aligner(first: av.AudioFrame, origin: float, layout: str) -> av.filter.Graph:
@@ -77,7 +87,9 @@ def _aligner(first: av.AudioFrame, origin: float, layout: str) -> av.filter.Grap
     return graph
 
 
-def _pull(graph: av.filter.Graph) -> Iterator[av.AudioFrame]:
-    with suppress(av.BlockingIOError, av.EOFError):
-        while True:
-            yield graph.pull()
+def _push(graph: av.filter.Graph | None, frame: av.AudioFrame | None) -> Iterator[av.AudioFrame]:
+    if graph:
+        graph.push(frame)
+        with suppress(av.BlockingIOError, av.EOFError):
+            while True:
+                yield cast(av.AudioFrame, graph.pull())

@@ -8,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from facevoice.asd.detector import HISTORY, THRESHOLD, Detector
-from facevoice.asd.faces import FaceTrack, describe_face, lip_opening, squares_around, step_times
-from facevoice.asd.sounds import FEATURES
+from facevoice.asd.faces import FaceTrack, describe_face, lip_opening, squares_around
 from facevoice.face.crops import grey_crop
 from facevoice.face.tracker import FaceTracker
 from facevoice.voice.settings import SAMPLE_RATE
@@ -120,10 +119,9 @@ class SpeakerStream:
         return ready
 
     def _score(self, history: _History, start: float, end: float) -> None:
-        track, detector = history.as_track(self.detector.needs_crops), self.detector
+        track = history.as_track(self.detector.needs_crops)
         sound_start = self.heard - len(self._sound) / SAMPLE_RATE
-        sound = FEATURES[detector.scorer.hears](self._sound, sound_start, step_times(track.times))
-        scores = detector.calibrate(detector.scorer.logits(track, [sound], detector.look_ahead)[0])
+        scores = self.detector.score_face(track, self._sound, sound_start)
         for at in range(bisect_left(history.times, start), bisect_right(history.times, end)):
             first = bisect_left(history.times, history.times[at] - _SMOOTHING)
             history.faces[at].score = round(float(scores[first : at + 1].mean()), 6)

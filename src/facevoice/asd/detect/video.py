@@ -69,7 +69,7 @@ def detect_speakers(
                 as_rttm(found.turns, video.stem), "utf-8", "replace"
             )
             if annotate and found.in_view:
-                _write_annotated(recording, folder)
+                _write_annotated(video, folder)
             if transcriber:
                 _write_subtitles(transcriber, sound, found, folder)
             from facevoice.asd.detect.timeline import draw_timeline
@@ -134,7 +134,7 @@ def _score(recording: Recording, sound: Sound, stream: SpeakerStream) -> Iterato
 
 
 def _stamp(time: float) -> str:
-    return f"{abs(time):.3f}"
+    return f"{time:z.3f}"
 
 
 def _write_scores(frames: Iterable[Frame], path: Path) -> TurnTaker:
@@ -151,10 +151,11 @@ def _write_scores(frames: Iterable[Frame], path: Path) -> TurnTaker:
     return taken
 
 
-def _write_annotated(recording: Recording, folder: Path) -> None:
+def _write_annotated(source: Path, folder: Path) -> None:
     """A second pass, since holding frames back for their scores would take gigabytes at 4K."""
     with (
         (folder / "scores.csv").open(newline="") as file,
+        Recording(source) as recording,
         closing(_frames(recording, "annotating")) as frames,
     ):
         scored = groupby(csv.DictReader(file), key=lambda row: row["time"])
