@@ -99,6 +99,16 @@ def _read_state(path: Path) -> dict[str, Any]:
     return {"history": [], "best_epoch": 0, "best_score": -math.inf, "seconds": 0.0, "done": False}
 
 
+def _epochs_without_gain(history: list[dict[str, float]], min_gain: float) -> int:
+    waited, bar = 0, -math.inf
+    for row in history:
+        if "score" not in row or row["score"] > bar:
+            waited, bar = 0, row.get("score", bar) + min_gain
+        else:
+            waited += 1
+    return waited
+
+
 class _Harness(LightningModule):
     def __init__(
         self, model: torch.nn.Module, task: Task, settings: TrainingSettings, seed: int, path: Path
@@ -177,7 +187,7 @@ class _Harness(LightningModule):
         if not diverged and row.get("score", math.inf) > state["best_score"]:
             state["best_epoch"], state["best_score"] = row["epoch"], row.get("score", -math.inf)
             state["best"] = {k: v.to("cpu", copy=True) for k, v in self.model.state_dict().items()}
-        waited = row["epoch"] - state["best_epoch"]
+        waited = _epochs_without_gain(state["history"], self.settings.min_gain)
         out_of_patience = waited >= (self.settings.patience or math.inf)
         state["done"] = diverged or out_of_patience or row["epoch"] >= self.settings.max_epochs
 

@@ -22,6 +22,8 @@ class TrainingSettings(Settings):
     """The most passes over the training data."""
     patience: int | None = Field(10, ge=1)
     """Stop after this many epochs without a better validation score. `null` never stops early."""
+    min_gain: float = Field(0.0, ge=0)
+    """A validation score must be better by more than this to renew the patience."""
     gradient_clip: float | None = Field(None, gt=0)
     """The largest norm of a step's gradient. `null` sets no limit."""
     accelerator: Literal["cpu", "gpu"] = "cpu"

@@ -64,6 +64,12 @@ def test_stops_after_patience_and_keeps_the_best_epoch():
     assert torch.equal(flat(model), task.weights[1])
 
 
+def test_small_gains_are_kept_but_renew_no_patience():
+    task = Line(scores=[0.5, 0.56, 0.62, 0.63, 0.64, 0.9])
+    result = fit(network(), task, TrainingSettings(patience=2, min_gain=0.1), seed=0)
+    assert (result.best_epoch, len(result.history)) == (5, 5)
+
+
 def test_keeps_the_last_epoch_without_a_score():
     task = Line()
     task.validate = lambda model: {}

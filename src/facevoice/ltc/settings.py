@@ -35,6 +35,8 @@ class LtcSettings(TrainingSettings):
     """Gaussian noise added to the training inputs, in standard deviations of each feature."""
     warp: float = Field(0.0, ge=0, le=0.4)
     """In training, cut up to this share off each end of a sequence, and vary its tempo as much."""
+    min_gain: float = Field(0.005, ge=0)
+    """The validation loss must fall by more than this to renew the patience."""
     batch_size: int = Field(32, ge=1)
     """Sequences in a training step."""
     threads: int = Field(1, ge=1)
