@@ -1,0 +1,136 @@
+"""Each change reruns just what depends on it, and nothing else changes a result."""
+
+import os
+import random
+import shutil
+import signal
+import subprocess
+import time
+from contextlib import contextmanager
+
+import pytest
+
+from tests.pipeline.running import ROOT, SMALL, command, differences, planned, run
+
+INPUTS = ["recordings=in/recordings", "ava=in/ava", "au_tables=in/au_tables", "name=mine"]
+BOOKKEEPING = {"all", "record_provenance", "write_summary", "write_report"}
+CLUSTERS = {"sweep_people": 1, "measure_agreement": 1, "train_ltc": 1}
+FEATURES = {"gather_features": 1, **CLUSTERS}
+TABLES = {"gather_clips": 1, "describe_cleaning": 1, **FEATURES}
+ONE_SHARD = {"clean_shard": 1, "extract_features": 1, **TABLES}
+ASD = {"train_asd": 1, "evaluate_asd": 1}
+CLIP = "in/recordings/person007/clip1.mp4"
+
+
+@pytest.fixture(scope="module")
+def project(corpus, tmp_path_factory):
+    """A finished run on a user's inputs, beside a copy of the code that tests may edit."""
+    folder = tmp_path_factory.mktemp("project")
+    shutil.copytree(corpus, folder / "in")
+    for part in ["src", "rules", "workflow", "config", "profiles", "envs"]:
+        shutil.copytree(ROOT / part, folder / "code" / part)
+    shutil.copy(ROOT / "Snakefile", folder / "code")
+    run(folder, *INPUTS, settings=SMALL, code=folder / "code/src")
+    return folder
+
+
+def jobs(project, settings=""):
+    found = planned(project, *INPUTS, settings=f"{SMALL} {settings}", code=project / "code/src")
+    return {rule: count for rule, count in found.items() if rule not in BOOKKEEPING}
+
+
+@contextmanager
+def changed(path, edit):
+    """The file as `edit` leaves its bytes (None for no file), with a date long past."""
+    before = path.read_bytes() if path.exists() else None
+
+    def put(content):
+        path.unlink(missing_ok=True)
+        if content is not None:
+            path.write_bytes(content)
+            os.utime(path, (1e9, 1e9))
+
+    put(edit(before))
+    try:
+        yield
+    finally:
+        put(before)
+
+
+@pytest.mark.parametrize(
+    ("setting", "expected"),
+    [
+        ("", {}),
+        ("agreement.permutations=99", {"measure_agreement": 1}),
+        ("ltc.hidden_size=8", {"train_ltc": 1}),
+        ("sweep.k_max=3", CLUSTERS),
+        ("asd.look_ahead=0.5", {"evaluate_asd": 1}),
+        ("asd.sync.max_epochs=1", ASD),
+        ("asd.two_tower.max_epochs=1", {}),
+        ("seed=1", {**CLUSTERS, **ASD, "fit_au": 1}),
+        ("features.low_hz=50", {"extract_features": 2, "describe_cleaning": 1, **FEATURES}),
+        ("media.max_yaw=30", {**TABLES, "clean_shard": 2, "extract_features": 2}),
+    ],
+)
+def test_a_setting(project, setting, expected):
+    assert jobs(project, setting) == expected
+
+
+def longer(content):
+    return content + b"\n"
+
+
+@pytest.mark.parametrize(
+    ("file", "edit", "expected"),
+    [
+        (CLIP, lambda same: same, {}),
+        (CLIP, longer, ONE_SHARD),
+        (CLIP, lambda _: None, ONE_SHARD),
+        ("in/recordings/person007/new.wav", lambda _: b"new", ONE_SHARD),
+        ("in/au_tables/coded_labels.csv", longer, {"fit_au": 1}),
+        ("in/ava/csv/val_orig.csv", longer, {"check_ava": 1, "pack_ava": 2, **ASD}),
+        ("code/src/facevoice/au/pls.py", longer, {"fit_au": 1}),
+        ("code/src/facevoice/ltc/classifier.py", longer, {"train_ltc": 1}),
+        ("code/src/facevoice/steps/gather_features.py", longer, FEATURES),
+        ("code/src/facevoice/commands/draw.py", longer, {}),
+    ],
+)
+def test_a_file(project, file, edit, expected):
+    with changed(project / file, edit):
+        assert jobs(project) == expected
+
+
+def test_the_page_follows_its_template(project):
+    with changed(project / "code/src/facevoice/report/templates/page.css", longer):
+        found = planned(project, *INPUTS, settings=SMALL, code=project / "code/src")
+    assert set(found) == {"record_provenance", "write_report", "all"}
+
+
+def test_killed_runs_on_one_core_in_another_folder_end_in_the_same_bytes(project, tmp_path):
+    """The order of the files and the number of shards differ too."""
+    shutil.copytree(project / "in", tmp_path / "in")
+    files = sorted((tmp_path / "in/recordings").glob("*/*"), reverse=True)
+    rows = [f"{file.parent.name}/{file.name},{file.parent.name}" for file in files]
+    (tmp_path / "in/recordings/recordings.csv").write_text("\n".join(["file,person", *rows]))
+    options = {"settings": f"{SMALL} shards=3", "cores": 1}
+
+    chance = random.Random(0)
+    for stop in [os.killpg, os.kill, os.killpg] * 2:
+        kind = chance.choice([signal.SIGKILL, signal.SIGKILL, signal.SIGINT])
+        started = subprocess.Popen(
+            command(*INPUTS, **options),
+            cwd=tmp_path,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+        )
+        left = chance.randint(1, 5)
+        for line in started.stderr:
+            if not (left := left - line.startswith("Execute")):
+                time.sleep(chance.uniform(0, 1.5))
+                stop(started.pid, kind)
+                break
+        started.communicate()
+    run(tmp_path, *INPUTS, **options)
+    assert not differences(project / "results/mine", tmp_path / "results/mine")
