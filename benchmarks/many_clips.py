@@ -30,7 +30,9 @@ def generate(people: int) -> Path:
 
 
 if __name__ == "__main__":
-    print("| clips | target | wall s | CPU s | peak MB | planned in, s |\n|---|---|---|---|---|---|")
+    print(
+        "| clips | target | wall s | CPU s | peak MB | planned in, s |\n|---|---|---|---|---|---|"
+    )
     for people in (100, 1000):
         config = "--cores", str(os.cpu_count()), "--config", f"recordings={generate(people)}"
         with TemporaryDirectory() as folder:

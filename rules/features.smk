@@ -8,11 +8,11 @@ rule features:
 
 rule extract_features:
     input:
-        shard=WORK + "/media/{shard}.h5",
+        shard=f"{WORK}/media/{{shard}}.h5",
     output:
-        out=WORK + "/features/{shard}.h5",
+        out=f"{WORK}/features/{{shard}}.h5",
     log:
-        LOGS + "/extract_features/{shard}.log",
+        f"{LOGS}/extract_features/{{shard}}.log",
     conda:
         ENVIRONMENT
     threads: 1
@@ -26,7 +26,7 @@ rule extract_features:
 
 rule gather_features:
     input:
-        shards=expand(WORK + "/features/{shard}.h5", shard=PLAN.shards),
+        shards=expand(f"{WORK}/features/{{shard}}.h5", shard=PLAN.shards),
         clips=CLIPS,
     output:
         ratios=directory(RATIOS),

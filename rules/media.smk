@@ -28,9 +28,9 @@ rule clean_shard:
         generated=get_generated("recordings"),
         models=FACE_MODELS,
     output:
-        out=WORK + "/media/{shard}.h5",
+        out=f"{WORK}/media/{{shard}}.h5",
     log:
-        LOGS + "/clean_shard/{shard}.log",
+        f"{LOGS}/clean_shard/{{shard}}.log",
     conda:
         ENVIRONMENT
     threads: 1

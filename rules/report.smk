@@ -84,9 +84,9 @@ rule write_summary:
     input:
         sections=get_folders(get_summary_names),
     output:
-        summary=VARIANT + "summary.json",
+        summary=f"{VARIANT}summary.json",
     log:
-        VARIANT_LOGS + "write_summary.log",
+        f"{VARIANT_LOGS}write_summary.log",
     localrule: True
     conda:
         ENVIRONMENT
@@ -107,12 +107,12 @@ rule compare_planted:
     input:
         truth=f"{RESULTS}/corpus/truth.json",
         clips=CLIPS,
-        sweep=VARIANT + "sweep",
-        summary=VARIANT + "summary.json",
+        sweep=f"{VARIANT}sweep",
+        summary=f"{VARIANT}summary.json",
     output:
-        out=directory(VARIANT + "planted"),
+        out=directory(f"{VARIANT}planted"),
     log:
-        VARIANT_LOGS + "compare_planted.log",
+        f"{VARIANT_LOGS}compare_planted.log",
     localrule: True
     conda:
         ENVIRONMENT
@@ -128,12 +128,12 @@ rule compare_planted:
 rule write_report:
     input:
         sections=get_folders(get_page_names),
-        summary=VARIANT + "summary.json",
+        summary=f"{VARIANT}summary.json",
         provenance=PROVENANCE,
     output:
-        page=report(VARIANT + "report.html", category="Reports"),
+        page=report(f"{VARIANT}report.html", category="Reports"),
     log:
-        VARIANT_LOGS + "write_report.log",
+        f"{VARIANT_LOGS}write_report.log",
     localrule: True
     conda:
         ENVIRONMENT
@@ -150,7 +150,7 @@ if IS_STUDY:
 
     rule compare_variants:
         input:
-            summaries=expand(VARIANT + "summary.json", variant=PLAN.variants),
+            summaries=expand(f"{VARIANT}summary.json", variant=PLAN.variants),
         output:
             out=directory(f"{RESULTS}/study"),
             summary=f"{RESULTS}/summary.json",
@@ -170,7 +170,7 @@ if IS_STUDY:
     use rule write_report as write_study_report with:
         input:
             sections=[f"{RESULTS}/{name}" for name in ["study", *CLEANING]],
-            pages=expand(VARIANT + "report.html", variant=PLAN.variants),
+            pages=expand(f"{VARIANT}report.html", variant=PLAN.variants),
             provenance=PROVENANCE,
         output:
             page=report(f"{RESULTS}/report.html", category="Reports"),

@@ -49,10 +49,10 @@ CONFIG = PLAN.config
 RESULTS = str(PLAN.results)
 WORK = str(PLAN.work)
 # `{variant}` is empty, except in a study, where it is `variants/<id>/`.
-VARIANT = RESULTS + "/{variant}"
-VARIANT_WORK = WORK + "/{variant}"
-LOGS = RESULTS + "/logs"
-VARIANT_LOGS = LOGS + "/{variant}"
+VARIANT = f"{RESULTS}/{{variant}}"
+VARIANT_WORK = f"{WORK}/{{variant}}"
+LOGS = f"{RESULTS}/logs"
+VARIANT_LOGS = f"{LOGS}/{{variant}}"
 
 CLIPS = f"{RESULTS}/media/clips.parquet"
 SHEET = f"{RESULTS}/media/sheet.parquet"
@@ -63,13 +63,15 @@ FACE_MODELS = f"{WORK}/face_models"
 MEDIA_SHARDS = [f"{WORK}/media/{shard}.h5" for shard in PLAN.shards]
 
 ENVIRONMENT = str(HOME / "envs" / "environment.yaml")
-PYTHON = shlex.quote(sys.executable)
+# Through a variable, so that moving the environment doesn't count as a change to every rule.
+os.environ.update(FACEVOICE_PYTHON=sys.executable)
+PYTHON = '"$FACEVOICE_PYTHON"'
 if DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method:
     # The environment holds only the libraries; the code is this very copy, through a link.
     PYTHON = f"PYTHONPATH={shlex.quote(str(PLAN.code_link.parent))} python"
-STEP = (
-    "{PYTHON} -m facevoice.steps {params.step} {params.code} {threads} "
-    "{params.values:q} {params.files:q} 2> {log:q}"
+STEP = PYTHON + (
+    " -m facevoice.steps {params.step} {params.code} {threads}"
+    " {params.values:q} {params.files:q} 2> {log:q}"
 )
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from facevoice.media.decode import Recording
 from facevoice.media.features import face_features, voice_features
 from facevoice.voice.settings import MfccSettings
 from tests.media.files import write_recording
@@ -116,6 +117,11 @@ def test_a_knock_does_not_set_the_level(grid, clean, reference, tmp_path):
     assert_same_voice(clip, reference)
 
 
+def test_frames_can_be_read_again_from_the_start(shared_data):
+    with Recording(shared_data / "grid/s1/bbaf2n.mpg") as recording:
+        assert [len(list(recording.frames())) for _ in range(2)] == [75, 75]
+
+
 def test_photos(grid, clean, tmp_path):
     photo = Image.fromarray(grid()[0][0])
     photo.save(tmp_path / "plain.png")
@@ -142,8 +148,6 @@ def test_windows_spread_over_a_long_recording_and_hold_no_padding(grid, clean, t
 
 @pytest.mark.parametrize("suffix", [".mp4", ".mkv", ".mpg", ".ts", ".avi"])
 def test_seeking_gives_the_frames_that_reading_through_does(tmp_path, suffix):
-    from facevoice.media.decode import Recording
-
     frames = [np.full((32, 32, 3), index % 250, np.uint8) for index in range(750)]
     path = write_recording(tmp_path / f"ramp{suffix}", frames, np.zeros(480_000))
     with Recording(path) as recording:

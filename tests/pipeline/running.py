@@ -49,7 +49,9 @@ def results_of(folder):
     private = {"work", "logs", "corpus", "timings.json", ".snakemake_timestamp"}
     private |= {"config.yaml", "provenance.json", "report.html"}
     files = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    return {str(file): (folder / file).read_bytes() for file in files if not private & {*file.parts}}
+    return {
+        str(file): (folder / file).read_bytes() for file in files if not private & {*file.parts}
+    }
 
 
 def differences(first, second):

@@ -69,7 +69,10 @@ def test_default_names(tmp_path):
     assert compose().run_name == "demo"
     assert compose(experiment="demo_null").run_name == "demo_null"
     assert compose(experiment="k_selection").run_name == "k_selection"
-    assert compose(recordings=tmp_path / "my {study}", experiment="paper").run_name == "my_study__paper"
+    assert (
+        compose(recordings=tmp_path / "my {study}", experiment="paper").run_name
+        == "my_study__paper"
+    )
 
 
 def test_a_study_is_every_combination():

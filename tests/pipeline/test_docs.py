@@ -44,7 +44,9 @@ def test_python_examples(demo, page):
 def test_snakemake_commands(demo, tmp_path, words):
     results = demo / "results/demo"
     stand_ins = {key: results / "corpus" / key for key in ("recordings", "ava", "au_tables")}
-    words = [f"{key}={stand_ins[key]}" if (key := w.split("=")[0]) in stand_ins else w for w in words]
+    words = [
+        f"{key}={stand_ins[key]}" if (key := w.split("=")[0]) in stand_ins else w for w in words
+    ]
     checkpoint = shlex.quote(f'asd.checkpoint="{next(results.glob("asd/sync/*.safetensors"))}"')
     words = [re.sub(r"asd\.checkpoint=\S+", checkpoint, word) for word in words]
     command = [sys.executable, "-m", "facevoice", "run", *words, "--dry-run"]

@@ -47,7 +47,9 @@ def test_the_feature_tables_hold_exactly_what_was_kept(demo):
     )
     assert list(ratios["file"]) == list(clips.index[clips["has_face"]])
     assert set(ratios["ratios"].map(len)) == {2278}
-    assert landmarks.groupby("file").size().equals(clips.query("has_face")["frames_kept"].astype(int))
+    assert (
+        landmarks.groupby("file").size().equals(clips.query("has_face")["frames_kept"].astype(int))
+    )
     spoken = mfcc.groupby("file")["speech"].sum() / 100
     assert (spoken - clips.query("has_speech")["speech_seconds"]).abs().max(skipna=False) < 0.1
 
@@ -125,7 +127,9 @@ def test_the_wheel_runs_in_an_empty_folder(corpus, tmp_path):
     shutil.unpack_archive(next(tmp_path.glob("*.whl")), tmp_path / "site", "zip")
     recordings = shutil.copytree(corpus / "recordings/person005", tmp_path / "in/person")
     (empty := tmp_path / "empty").mkdir()
-    printed = run(empty, f"recordings={recordings.parent}", code=tmp_path / "site", settings="shards=1")
+    printed = run(
+        empty, f"recordings={recordings.parent}", code=tmp_path / "site", settings="shards=1"
+    )
     assert "site/facevoice/_workflow" in printed
     summary = read_json(empty / "results/in/summary.json")
     assert summary["clips"]["people"] == 1 and "skipped" in summary["agreement"]

@@ -9,7 +9,7 @@ import pytest
 
 from tests.pipeline.running import SMALL, run
 
-PEOPLE = ["007", "-dash", "{braces}", "o'neil \"q\"", "Zoë Ünal", "=1+1", "<b>x", "a.b", "c d"]
+PEOPLE = ["007", "-dash", "{braces}", 'o\'neil "q"', "Zoë Ünal", "=1+1", "<b>x", "a.b", "c d"]
 FILES = ["take 1.MPG", "-{x}.v2.mpg"]
 
 
@@ -48,6 +48,16 @@ def test_names_stay_as_they_are(finished):
 def test_the_report_names_nobody_and_the_list_beside_it_holds_no_formula(finished):
     results, _ = finished
     page = re.sub(r'base64,[^"]*', "", (results / "report.html").read_text())
-    for private in ["dash", "braces", "neil", "Ünal", "1+1", "take 1", "broken", "{clips}", str(results.parent)]:
+    for private in [
+        "dash",
+        "braces",
+        "neil",
+        "Ünal",
+        "1+1",
+        "take 1",
+        "broken",
+        "{clips}",
+        str(results.parent),
+    ]:
         assert private not in page
     assert "'=1+1/@broken.wav,'=1+1," in (results / "dropped.csv").read_text()

@@ -40,7 +40,7 @@ class Cleaner:
 
     @cached_property
     def _judge(self) -> SpeakerJudge:
-        return SpeakerJudge()
+        return SpeakerJudge(self._settings.speaker_model)
 
     def __call__(self, entry: Entry) -> Clip:
         """Never raises for a bad file: the clip's `reason` says what is lacking."""

@@ -55,7 +55,6 @@ class Recording:
         self._check_length(self.duration)
         if self.video_stream:
             self._check_size(self.video_stream.width, self.video_stream.height)
-            self.video_stream.codec_context.thread_count = 1
         self._reformatter = VideoReformatter()
         self._cursor: Iterator[tuple[float, av.VideoFrame]] = self._decode_video(0.0)
         self._ahead: tuple[float, av.VideoFrame] | None = None
@@ -169,19 +168,23 @@ class Recording:
         step, time = 1 / float(stream.guessed_rate or 25), None
         lead = 0.0
         with suppress(av.FFmpegError):
-            while True:
-                if start > 0 or self._passed > -inf:
-                    self._container.seek(round((start - lead + self.origin) * av.time_base))
-                for frame in (f for p in self._container.demux(stream) for f in _decode(p)):
-                    stamp = None if frame.time is None else frame.time - self.origin
-                    if time is None and (stamp or 0) > start + step and lead < start:
-                        break  # Formats with no index land after the time asked for.
-                    # AVI stamps frames in the order of decoding, so a stamp may step back.
-                    time = max(stamp or 0.0, -step) if time is None else _after(time, stamp, step)
-                    yield time, frame
-                if time is not None or lead >= start:
+            while time is None:
+                # No seek is sure to reach the very first frame, so each try opens the file anew.
+                with self._open() as container:
+                    own = next(s for s in container.streams.video if s.index == stream.index)
+                    own.codec_context.thread_count = 1
+                    if seeks := lead < start:
+                        container.seek(round((start - lead + self.origin) * av.time_base))
+                    for frame in (f for packet in container.demux(own) for f in _decode(packet)):
+                        stamp = None if frame.time is None else frame.time - self.origin
+                        if time is None and seeks and (stamp is None or stamp > start):
+                            break  # Formats with no index land after the time asked for.
+                        # AVI stamps frames in the order of decoding, so a stamp may step back.
+                        time = (stamp or 0.0) if time is None else _after(time, stamp, step)
+                        yield time, frame
+                if not seeks:
                     return
-                lead = min(start, 2 * lead + _SEEK_PAST_S)
+                lead = 2 * lead + _SEEK_PAST_S
 
     def frames(
         self, start: float = 0.0, end: float = inf, max_rate: float = inf

@@ -1,5 +1,6 @@
 """Keeping only the speech that the face on screen speaks."""
 
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -42,8 +43,8 @@ def _is_readable(stretch: Stretch) -> np.ndarray:
 
 
 class SpeakerJudge:
-    def __init__(self) -> None:
-        self._detector = load_detector()
+    def __init__(self, model: Path | None) -> None:
+        self._detector = load_detector(model)
 
     def scores(self, stretch: Stretch) -> np.ndarray:
         """How sure it is that each row's face is speaking; NaN where that can't be told."""

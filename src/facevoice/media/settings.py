@@ -1,5 +1,7 @@
 """Settings of cleaning."""
 
+from pathlib import Path
+
 from pydantic import Field
 
 from facevoice.settings import Settings
@@ -10,6 +12,8 @@ class MediaSettings(Settings):
     """`false` takes all sound as speech, untrimmed, and keeps duplicates: for ready-cut clips."""
     vouch_for_audio: bool = True
     """Take all speech in a video as its person's, without checking it against the lips."""
+    speaker_model: Path | None = None
+    """A `sync` checkpoint to check speech against the lips with. With `null`, the shipped one."""
     window_seconds: float = Field(10.0, ge=1, le=120)
     """The length of a window."""
     max_windows: int = Field(12, ge=1, le=1000)

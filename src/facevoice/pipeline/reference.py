@@ -16,7 +16,13 @@ HEADING = "## Keys\n"
 def key_tables() -> str:
     lines = []
     for group, keys in groupby(walk_schema(Config()), lambda row: row[0].rpartition(".")[0]):
-        lines += ["", f"### {group or 'Top level'}", "", "| key | default | meaning |", "|---|---|---|"]
+        lines += [
+            "",
+            f"### {group or 'Top level'}",
+            "",
+            "| key | default | meaning |",
+            "|---|---|---|",
+        ]
         for key, value, description in keys:
             default = json.dumps(to_jsonable_python(value)).replace('"', "")
             lines.append(f"| `{key}` | `{default}` | {' '.join((description or '').split())} |")

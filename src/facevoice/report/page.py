@@ -6,9 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from PIL import Image
 
 from facevoice.report.section import read_result
 
+_SCREEN_PIXELS = 0.72  # For each pixel of a figure, so that all lettering comes out one size.
 TITLES = {
     "study": "Comparison of the variants",
     "cleaning": "Cleaning",
@@ -57,7 +59,10 @@ def _part(name: str, folder: Path) -> dict[str, Any]:
     if "skipped" in result:
         return part | {"skipped": result["skipped"]}
     for figure in result["report"]["figures"]:
-        figure["png"] = b64encode((folder / f"{figure['name']}.png").read_bytes()).decode()
+        picture = folder / f"{figure['name']}.png"
+        figure["png"] = b64encode(picture.read_bytes()).decode()
+        with Image.open(picture) as image:
+            figure["width"] = round(image.width * _SCREEN_PIXELS)
     return part | result["report"] | {"folder": name, "references": _REFERENCES.get(branch, [])}
 
 
