@@ -8,6 +8,10 @@ sweep:
   k_reason: >-
     AudioFacialMatrix took k = 8 from outside knowledge of its own corpus, where the silhouette
     peaked at 5. That 8 was not derived from these recordings.
+ltc:
+  unfolds: 6
+  bounded: false
+  readout: last
 au:
   procedure: tutorial
 ltc:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from numbers import Integral
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from scipy.stats import random_table
 
+from facevoice.clusters.arguments import check_seed, check_whole
 from facevoice.clusters.indices import adjusted_rand, mutual_information_scores, pairs_within
 from facevoice.clusters.permutation import p_value, shuffles
 from facevoice.errors import InputError, TooLittleData
@@ -144,11 +144,8 @@ def cross_modal_agreement(
     numbers or text. Series are paired by their index, anything else by position. With `strata`,
     one more label a person, voices are shuffled only among people who share it.
     """
-    if not isinstance(n_permutations, Integral) or not 1 <= n_permutations <= MAX_PERMUTATIONS:
-        raise InputError(
-            f"n_permutations must be a whole number from 1 to {MAX_PERMUTATIONS:,}, "
-            f"not {n_permutations!r}."
-        )
+    check_whole("n_permutations", n_permutations, 1, MAX_PERMUTATIONS)
+    check_seed(seed)
     given = {"face": face, "voice": voice} | ({} if strata is None else {"strata": strata})
     encoded = {name: _encode(name, labels) for name, labels in _aligned(given).items()}
     lengths = {name: len(codes) for name, (codes, _) in encoded.items()}

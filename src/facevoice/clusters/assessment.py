@@ -11,7 +11,7 @@ from facevoice.clusters.checks import DistanceTest, agreement_at_every_k, distan
 from facevoice.clusters.clustering import MODALITIES
 from facevoice.clusters.power import ari_interval, detectable_ari
 from facevoice.clusters.settings import AgreementSettings
-from facevoice.clusters.strata import cross_strata
+from facevoice.clusters.strata import AMOUNT, confounds, cross_strata
 from facevoice.clusters.sweep import CRITERIA
 from facevoice.errors import TooLittleData
 
@@ -57,12 +57,12 @@ def pair_people(people: pd.DataFrame) -> Pairing:
 
 @dataclass(frozen=True)
 class Tests:
-    """All but `plain` and `by_factor` shuffle within every factor at once."""
+    """All but `plain` and `by_factor` hold every confound fixed. All hold the amount of speech."""
 
     main: Agreement
     plain: Agreement
     by_factor: dict[str, Agreement]
-    """Within each factor alone, if there are several."""
+    """Within each confound alone, if there are several."""
     by_criterion: dict[str, Agreement]
     """Under each score's choice of k, unless that leaves these people in one cluster."""
     every_k: pd.DataFrame
@@ -81,22 +81,22 @@ class Tests:
 def run_tests(
     pairing: Pairing, factors: pd.DataFrame, settings: AgreementSettings, seed: int
 ) -> Tests:
-    strata, draws = cross_strata(factors), settings.permutations
+    strata, held, draws = cross_strata(factors), confounds(factors), settings.permutations
 
-    def test(choice: str, within: np.ndarray | None) -> Agreement:
+    def test(choice: str, *names: str) -> Agreement:
+        within = cross_strata(factors.filter([*names, AMOUNT]))
         return cross_modal_agreement(*pairing.labels(choice), draws, strata=within, seed=seed)
 
-    main, by_criterion = test("cluster", strata), {}
+    main, by_criterion = test("cluster", *held), {}
     for by in CRITERIA:
         with suppress(TooLittleData):
-            by_criterion[by] = test(f"by_{by}", strata)
-    several = list(factors) if factors.shape[1] > 1 else []
+            by_criterion[by] = test(f"by_{by}", *held)
     face_partitions, voice_partitions = map(pairing.partitions, MODALITIES)
     faces, voices = map(pairing.points, MODALITIES)
     return Tests(
         main=main,
-        plain=test("cluster", None),
-        by_factor={name: test("cluster", factors[name].to_numpy()) for name in several},
+        plain=test("cluster") if held else main,
+        by_factor={name: test("cluster", name) for name in held if len(held) > 1},
         by_criterion=by_criterion,
         every_k=agreement_at_every_k(face_partitions, voice_partitions, strata, draws, seed),
         distance=distance_test(faces, voices, strata, draws, settings.distance_people, seed),

@@ -29,7 +29,7 @@ def _gaussian_like(components: np.ndarray, rng: np.random.Generator) -> np.ndarr
 
 
 def compare_with_gaussians(
-    points: np.ndarray, k_values: Sequence[int], *, references: int, restarts: int, seed: int
+    points: np.ndarray, k_values: Sequence[int], *, references: int, restarts: int | None, seed: int
 ) -> pd.DataFrame:
     """Sweep the data and single Gaussians of the same covariance in the same way.
 

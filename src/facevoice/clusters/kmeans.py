@@ -12,6 +12,17 @@ _BLOCK_VALUES = 1 << 16
 """Distances held at a time, so that they stay in the processor's cache."""
 
 
+def default_restarts(people: int) -> int:
+    """Few people have many poor local optima, and are quick to cluster again."""
+    return min(max(10, 5000 // people), 100)
+
+
+def unit_scale(points: np.ndarray) -> np.ndarray:
+    """Centred points of about size 1, so that squares neither overflow nor vanish."""
+    centred = points - points.mean(axis=0)
+    return np.ldexp(centred, -np.frexp(np.abs(centred).max())[1])
+
+
 def lift_points(points: np.ndarray) -> np.ndarray:
     """Append columns so that `lift_centres(c) @ lift_points(x).T` holds squared distances."""
     return np.column_stack([points, np.ones(len(points)), (points**2).sum(axis=1)])
@@ -58,14 +69,14 @@ def _lloyd_step(lifted: np.ndarray, centres: np.ndarray) -> tuple[np.ndarray, np
     return inertia, np.divide(sums, sizes, out=centres.copy(), where=sizes > 0)
 
 
-def _best_centres(lifted: np.ndarray, centres: np.ndarray, tolerance: float) -> np.ndarray:
+def _best_centres(lifted: np.ndarray, centres: np.ndarray) -> np.ndarray:
     """Run every restart to its end, and return the centres of least inertia."""
     centres = centres.copy()
     inertia = np.full(len(centres), np.inf)
     running = np.arange(len(centres))
     for _ in range(_MAX_ITERATIONS):
         now, centres[running] = _lloyd_step(lifted, centres[running])
-        improved = inertia[running] - now > tolerance * np.abs(now)
+        improved = inertia[running] - now > _TOLERANCE * np.abs(now)
         inertia[running] = now
         running = running[improved]
         if not len(running):
@@ -85,12 +96,13 @@ def _assign(lifted: np.ndarray, centres: np.ndarray) -> np.ndarray:
 
 
 def kmeans(
-    points: np.ndarray, k_values: Sequence[int], *, restarts: int = 10, seed: int = 0
+    points: np.ndarray, k_values: Sequence[int], *, restarts: int | None = None, seed: int = 0
 ) -> dict[int, np.ndarray]:
     """The labels for each k, which don't depend on what other k are asked for.
 
     `points` is (n, features), finite, with at least `max(k_values)` distinct rows.
     """
-    lifted = lift_points(points - points.mean(axis=0))
+    lifted = lift_points(unit_scale(points))
+    restarts = restarts or default_restarts(len(points))
     seeds = _seeds(lifted, max(k_values), restarts, np.random.default_rng(seed))
-    return {k: _assign(lifted, _best_centres(lifted, seeds[:, :k], _TOLERANCE)) for k in k_values}
+    return {k: _assign(lifted, _best_centres(lifted, seeds[:, :k])) for k in k_values}

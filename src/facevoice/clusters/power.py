@@ -10,6 +10,7 @@ from facevoice.intervals import bootstrap_interval
 POWER = 0.8
 _SIMULATIONS = 300
 _HALVINGS = 8
+_STRAYS = 2
 
 
 def _matched(face: np.ndarray, voice: np.ndarray, strata: np.ndarray) -> np.ndarray:
@@ -70,18 +71,32 @@ def detectable_ari(
     return weakest
 
 
-def ari_interval(face: np.ndarray, voice: np.ndarray, seed: int) -> np.ndarray:
-    """A 95% interval over resampled people, for these clusters as they are."""
-    cells = face * (voice.max() + 1) + voice
+def _weighted_ari(face: np.ndarray, voice: np.ndarray, copies: np.ndarray) -> float:
+    # Copies of one person would always agree, so pairs of copies are not counted.
+    both, faces, voices, everyone = (
+        (np.bincount(labels, copies) ** 2).sum() - copies @ copies
+        for labels in (face * (voice.max() + 1) + voice, face, voice, np.zeros_like(face))
+    )
+    expected = faces * voices / everyone
+    return (both - expected) / ((faces + voices) / 2 - expected)
 
-    def ari(drawn: np.ndarray) -> float:
-        # Copies of one person would always agree, so pairs of copies are not counted.
-        both, faces, voices, everyone = (
-            (np.bincount(labels, drawn) ** 2).sum() - drawn @ drawn
-            for labels in (cells, face, voice, np.zeros_like(face))
+
+def ari_interval(face: np.ndarray, voice: np.ndarray, seed: int) -> np.ndarray:
+    """A 95% interval over resampled people, for these clusters as they are.
+
+    A sample can't show a kind of person that it lacks, and a perfect match would have no width.
+    So the interval also covers resamples joined by a few people with unrelated labels.
+    """
+    rng = np.random.default_rng([seed, 1])
+
+    def with_and_without_strays(copies: np.ndarray) -> tuple[float, float]:
+        strays = rng.poisson(_STRAYS)
+        joined = (np.append(labels, rng.choice(labels, strays)) for labels in (face, voice))
+        return (
+            _weighted_ari(next(joined), next(joined), np.append(copies, np.ones(strays))),
+            _weighted_ari(face, voice, copies),
         )
-        expected = faces * voices / everyone
-        return (both - expected) / ((faces + voices) / 2 - expected)
 
     with np.errstate(invalid="ignore"):
-        return bootstrap_interval(ari, np.arange(len(face)), seed=seed)
+        ends = bootstrap_interval(with_and_without_strays, np.arange(len(face)), seed=seed)
+    return np.array([ends.min(), ends.max()])

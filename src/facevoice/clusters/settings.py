@@ -32,8 +32,8 @@ class SweepSettings(Settings):
     """How many ratios of highest variance `top_variance` keeps."""
     voice_space: VoiceSpace = "mean_and_spread"
     """Which statistics of the MFCCs during speech describe a voice."""
-    restarts: int = Field(10, ge=1, le=1000)
-    """Runs of k-means for each k; the one of least inertia is kept."""
+    restarts: int | None = Field(None, ge=1, le=1000)
+    """Runs of k-means for each k. With `null`, 10, rising to 100 for 50 people or fewer."""
     gaussian_references: int = Field(39, ge=19, le=9999)
     """Single Gaussians drawn to tell real clusters from slices of one blob."""
 

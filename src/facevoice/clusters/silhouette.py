@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from facevoice.clusters.kmeans import lift_centres, lift_points
+from facevoice.clusters.kmeans import lift_centres, lift_points, unit_scale
 
 _BLOCK = 256
 
@@ -22,8 +22,7 @@ def memberships(partitions: Sequence[np.ndarray]) -> tuple[np.ndarray, np.ndarra
 
 def _distance_sums(points: np.ndarray, members: np.ndarray) -> np.ndarray:
     """Each point's summed distance to each cluster, in units of the points' spread."""
-    centred = points - points.mean(axis=0)
-    centred /= np.abs(centred).max()
+    centred = unit_scale(points)
     left, right = lift_centres(centred), lift_points(centred)
     sums = np.zeros(members.shape)
     blocks = [slice(start, start + _BLOCK) for start in range(0, len(points), _BLOCK)]

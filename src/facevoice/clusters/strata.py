@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from difflib import get_close_matches
+from math import ceil
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,7 @@ DEVICE = "recording format"
 AMOUNT = "amount of speech"
 UNKNOWN = ""
 _NOT_STRATA = {"clip", "file", "person"}
-_SHARE_STEPS = 4
+_QUARTERS = 4
 _FULL_STRATUM = 10
 """A stratum of this many people costs little power, so it need not be merged with others."""
 
@@ -25,24 +26,21 @@ def _fine_if_shared(fine: pd.Series, coarse: pd.Series, least: int) -> pd.Series
 def _mixtures(values: pd.Series, people: pd.Index) -> pd.Series:
     """What each person's clips are made of, from one value a clip, indexed by person.
 
-    A person is the mean of their clips, so the shares matter. Someone whose mixture nobody else
-    has goes by their commonest value.
+    A person is the mean of their clips, so the shares matter. They are rounded more finely for
+    more people, whose test would notice a smaller difference.
     """
     counts: dict[str, Counter[str]] = defaultdict(Counter)
     for person, value in values.dropna().sort_values().items():
         counts[person][value] += 1
 
-    def mixture(clips: Counter[str]) -> str:
-        shares = {value: round(_SHARE_STEPS * n / clips.total()) for value, n in clips.items()}
-        main = {value: share for value, share in shares.items() if share}
-        return str(main) if len(main) > 1 else commonest(clips)
-
-    def commonest(clips: Counter[str]) -> str:
-        return clips.most_common(1)[0][0] if clips else UNKNOWN
+    def mixture(clips: Counter[str], steps: int) -> str:
+        shares = {value: round(steps * n / clips.total()) / steps for value, n in clips.items()}
+        main = {value: share for value, share in shares.items() if share} or shares
+        return str(main) if len(main) > 1 else next(iter(main), UNKNOWN)
 
     fine, coarse = (
-        pd.Series([describe(counts[person]) for person in people], people, dtype=str)
-        for describe in (mixture, commonest)
+        pd.Series([mixture(counts[person], steps) for person in people], people, dtype=str)
+        for steps in (_QUARTERS * ceil(len(people) ** 0.25), _QUARTERS)
     )
     return _fine_if_shared(fine, coarse, 2)
 
@@ -118,6 +116,11 @@ def find_strata(
         if strata.nunique() > 1:
             factors[name] = strata
     return pd.DataFrame(factors, index=people)
+
+
+def confounds(factors: pd.DataFrame) -> list[str]:
+    """The factors that a plain test ignores. No test ignores the amount of speech."""
+    return [name for name in factors if name != AMOUNT]
 
 
 def cross_strata(factors: pd.DataFrame) -> np.ndarray:

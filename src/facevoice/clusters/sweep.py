@@ -2,12 +2,13 @@
 
 import warnings
 from collections.abc import Iterable, Mapping
-from numbers import Integral
+from numbers import Integral, Real
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from facevoice.clusters.arguments import check_seed, check_whole
 from facevoice.clusters.kmeans import kmeans
 from facevoice.clusters.silhouette import silhouettes
 from facevoice.errors import InputError, TooLittleData
@@ -97,20 +98,22 @@ def sweep_k(
     k_values: Iterable[int] = range(2, 13),
     balance_weight: float = 0.5,
     *,
-    restarts: int = 10,
+    restarts: int | None = None,
     seed: int = 0,
 ) -> pd.DataFrame:
     """Run k-means for each k on `features`, (people, features), which are not scaled.
 
     Returns a row for each k, with its exact `silhouette`, its `balance` (the normalised entropy
     of the cluster `sizes`), `combined` (their mean, with `balance_weight` on balance) and
-    `inertia`. A k that needs more people than there are is left out, with a warning.
+    `inertia`. A k that needs more people than there are is left out, with a warning. Each k
+    keeps the best of `restarts` runs: by default 10, rising to 100 for 50 rows or fewer.
     """
     points, asked = _as_points(features), _as_k_values(k_values)
-    if not 0 <= balance_weight <= 1:
-        raise InputError(f"balance_weight must be from 0 to 1, not {balance_weight}.")
-    if restarts < 1:
-        raise InputError(f"restarts must be at least 1, not {restarts}.")
+    if not isinstance(balance_weight, Real) or not 0 <= balance_weight <= 1:
+        raise InputError(f"balance_weight must be from 0 to 1, not {balance_weight!r}.")
+    if restarts is not None:
+        check_whole("restarts", restarts, 1, 1000)
+    check_seed(seed)
     most = largest_k(points)
     limit = f"These {len(points)} rows allow at most {most} clusters"
     if asked[0] > most:

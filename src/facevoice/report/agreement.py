@@ -9,7 +9,7 @@ from facevoice.clusters.agreement import Agreement
 from facevoice.clusters.assessment import Assessment, Tests
 from facevoice.clusters.power import POWER
 from facevoice.clusters.settings import AgreementSettings
-from facevoice.clusters.strata import UNKNOWN, cross_strata
+from facevoice.clusters.strata import AMOUNT, UNKNOWN, confounds, cross_strata
 from facevoice.report.agreement_figures import contingency_figure, every_k_figure, null_figure
 from facevoice.report.section import Section
 from facevoice.report.sweep import CRITERION_NAMES, FEW_PEOPLE, count_people
@@ -38,29 +38,19 @@ def _p(value: float) -> str:
 
 
 def _verdict(tests: Tests, held: str) -> str:
-    main, plain = tests.main, tests.plain
-    within = f"among people alike in {held}"
-    if not held:
-        lead = "They agree" if tests.significant else "They were not shown to agree"
-        return f"{lead} more than chance ({_p(main.p_value)})."
+    main, plain = _p(tests.main.p_value), _p(tests.plain.p_value)
+    within = f"among people alike in {held} ({main})"
     if tests.significant:
+        return f"They agree more than chance ({plain}){f', also {within}' * bool(held)}."
+    if tests.plain.p_value <= tests.alpha:
         return (
-            f"They agree more than chance, over all people ({_p(plain.p_value)}) and {within} "
-            f"({_p(main.p_value)})."
+            f"No agreement is claimed: it appears in the plain test ({plain}), but not {within}, "
+            f"so it can't be told apart from an effect of {held}."
         )
-    if plain.p_value <= tests.alpha:
-        return (
-            f"No agreement is claimed: it appears over all people ({_p(plain.p_value)}), but not "
-            f"{within} ({_p(main.p_value)}), and can't be told apart from the effect of {held}."
-        )
-    if main.p_value <= tests.alpha:
-        return (
-            f"No agreement is claimed: it appears {within} ({_p(main.p_value)}), but not over all "
-            f"people ({_p(plain.p_value)})."
-        )
+    if tests.main.p_value <= tests.alpha:
+        return f"No agreement is claimed: it appears {within}, but not in the plain test ({plain})."
     return (
-        f"They were not shown to agree more than chance, over all people ({_p(plain.p_value)}) or "
-        f"{within} ({_p(main.p_value)})."
+        f"They were not shown to agree more than chance ({plain}){f', nor {within}' * bool(held)}."
     )
 
 
@@ -85,7 +75,7 @@ def _finding(found: Assessment) -> str:
         f"Over {count_people(main.n)}, {k_face} face clusters and {k_voice} voice clusters have "
         f"an adjusted Rand index (ARI) of {_ari(main.ari)} (95% interval {_ari(low)} to "
         f"{_ari(high)}), where chance gives {_ari(main.null_mean)} (sd {main.null_sd:.2g}). "
-        + _verdict(tests, _listed(list(found.factors)))
+        + _verdict(tests, _listed(confounds(found.factors)))
         + (small if tests.significant else f" {_power(found)}")
     )
 
@@ -162,17 +152,19 @@ def permutation_methods(settings: AgreementSettings) -> str:
 
 
 def _methods(found: Assessment, settings: AgreementSettings) -> str:
-    held = _listed(list(found.factors))
+    held = _listed(confounds(found.factors))
+    alike = " Only people with a like amount of speech swapped voices." * (AMOUNT in found.factors)
     within = (
-        f" People were permuted within strata of {held}, and agreement was claimed only if the "
-        "unstratified test was significant too."
+        f" The main test also permuted within strata of {held}, and agreement was claimed only "
+        "if the plain test, without those, was significant too."
     )
     return (
-        f"{permutation_methods(settings)}{within * bool(held)} All pairs of k were tested "
-        "together by their largest standardised ARI, and the unclustered features by the "
+        f"{permutation_methods(settings)}{alike}{within * bool(held)} All pairs of k were "
+        "tested together by their largest standardised ARI, and the unclustered features by the "
         "bias-corrected distance correlation (Székely and Rizzo, 2014), with the same kind of "
         "permutations. The interval is from 1,000 bootstrap samples of people, with the clusters "
-        "held fixed. Power was simulated by matching voices to faces and reshuffling a share."
+        "held fixed, widened to cover samples joined by about two people with unrelated "
+        "clusters. Power was simulated by matching voices to faces and reshuffling a share."
     )
 
 
@@ -203,8 +195,8 @@ def _summary(found: Assessment) -> dict[str, object]:
 
 
 def _tests_table(found: Assessment) -> pd.DataFrame:
-    tests, held = found.tests, _listed(list(found.factors))
-    everyone = "all people"
+    tests, held = found.tests, _listed(confounds(found.factors))
+    everyone = "none (plain)"
     rows = [("the k used", "cluster", held or everyone, tests.main)]
     rows += [("the k used", "cluster", name, test) for name, test in tests.by_factor.items()]
     rows += [("the k used", "cluster", everyone, tests.plain)] * bool(held)
@@ -217,7 +209,7 @@ def _tests_table(found: Assessment) -> pd.DataFrame:
             [name, *found.pairing.k[choice], within, *scores_of(test).values()]
             for name, choice, within, test in rows
         ],
-        columns=["clusters", "face k", "voice k", "shuffled within", *SCORE_TITLES.values()],
+        columns=["clusters", "face k", "voice k", "strata", *SCORE_TITLES.values()],
     )
 
 
@@ -230,8 +222,8 @@ def describe_agreement(section: Section, found: Assessment, settings: AgreementS
     section.caveats += _caveats(found)
     section.methods = _methods(found, settings)
     section.add_estimate("Face-voice ARI", tests.main.ari, found.ari_interval.tolist())
-    nulls = {"shuffled over all people": tests.plain.null}
-    if found.factors.shape[1]:
+    nulls = {"shuffled": tests.plain.null}
+    if confounds(found.factors):
         nulls["shuffled within strata"] = tests.main.null
     section.add_figure(
         "null",

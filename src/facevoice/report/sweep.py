@@ -7,6 +7,7 @@ import pandas as pd
 
 from facevoice.clusters.blob import BLOB_ALPHA, MAX_COMPONENTS, MAX_PEOPLE
 from facevoice.clusters.clustering import MODALITIES, PEOPLE_A_CLUSTER, Clustering
+from facevoice.clusters.kmeans import default_restarts
 from facevoice.clusters.settings import SweepSettings
 from facevoice.clusters.spaces import KEPT_VARIANCE
 from facevoice.report.section import Section
@@ -148,9 +149,11 @@ def _methods(clusterings: Mapping[str, Clustering], settings: SweepSettings) -> 
         + " and standard deviations" * (settings.voice_space == "mean_and_spread")
         + " of MFCCs 1 to 12 during speech.",
     }
+    sizes = (len(clustering.points) for clustering in clusterings.values())
+    runs = " or ".join(dict.fromkeys(str(settings.restarts or default_restarts(n)) for n in sizes))
     return (
         f"Each person was the mean of their clips. {' '.join(map(spaces.get, clusterings))} "
-        f"For each k, the best of {settings.restarts} k-means runs was scored by its exact "
+        f"For each k, the best of {runs} k-means runs was scored by its exact "
         "silhouette, its balance (the normalised entropy of the cluster sizes) and a combined "
         f"score with a weight of {settings.balance_weight:g} on balance. Unless k was fixed, "
         f"{CRITERION_NAMES[settings.choose_by]} chose it. Silhouettes were tested against those "

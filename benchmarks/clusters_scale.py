@@ -1,0 +1,56 @@
+"""Time and peak memory of both rules, and of `sweep_k`, on large synthetic inputs.
+
+python -m benchmarks.clusters_scale [PEOPLE ...]
+"""
+
+import json
+import subprocess
+import sys
+import time
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.clusters_corpus import plan_clips, write_corpus
+from facevoice.pipeline.code_digest import code_digest
+
+_PEAK = "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
+_SWEEP_K = (
+    "import numpy, facevoice; "
+    "facevoice.sweep_k(numpy.random.default_rng(0).standard_normal((100_000, 26)))"
+)
+
+
+def _measure(name: str, code: str) -> None:
+    start = time.perf_counter()
+    kilobytes = subprocess.check_output([sys.executable, "-c", f"{code}; {_PEAK}"])
+    print(
+        f"{name}: {time.perf_counter() - start:.1f} s, {int(kilobytes) / 1024:.0f} MB", flush=True
+    )
+
+
+def measure_rules(people: int) -> None:
+    with TemporaryDirectory() as temporary:
+        folder = Path(temporary)
+        write_corpus(folder, plan_clips(people, groups=8, clips=3), frames=200)
+        inputs = {name: str(folder / name) for name in ("ratios", "landmarks", "mfcc", "sweep")}
+        inputs |= dict.fromkeys(["clips", "sheet"], str(folder / "clips.parquet"))
+        for step, out in {"sweep_people": "sweep", "measure_agreement": "agreement"}.items():
+            job = {
+                "inputs": inputs,
+                "outputs": {"out": str(folder / out)},
+                "values": {"settings": {}, "seed": 0},
+            }
+            words = (step, code_digest(step), "1", json.dumps(job))
+            code = f"from facevoice.steps.__main__ import main; main{words!r}"
+            _measure(f"{step}, {people:,} people", code)
+
+
+def main(*sizes: str) -> None:
+    for people in sizes or (720, 7200):
+        measure_rules(int(people))
+    if not sizes:
+        _measure("sweep_k, 100,000 x 26", _SWEEP_K)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
