@@ -22,7 +22,7 @@ _REGIONS: dict[str, Region] = {
     "bottom": (0, 0.5, 1, 1),
 }
 _CHANNELS = {"left": "1", "l": "1", "right": "2", "r": "2"}
-_CLOCK = re.compile(r"(?:(\d+):)??(?:(\d+):)?(\d+(?:[.,]\d+)?) ?s?")
+_CLOCK = re.compile(r"(?:(\d+):)??(?:(\d+):)?(\d*[.,]?\d+(?:e[+-]?\d\d?)?) ?s?")
 _NO_VALUE = {"", "n/a", "#n/a", "<na>"}
 _OWN_COLUMNS = {"file", "person", "start", "end", "channel", "region"}
 
