@@ -152,7 +152,7 @@ def _methods(clusterings: Mapping[str, Clustering], settings: SweepSettings) -> 
     sizes = (len(clustering.points) for clustering in clusterings.values())
     runs = " or ".join(dict.fromkeys(str(settings.restarts or default_restarts(n)) for n in sizes))
     return (
-        f"Each person was the mean of their clips. {' '.join(map(spaces.get, clusterings))} "
+        f"Each person was the mean of their clips. {' '.join(spaces[name] for name in clusterings)} "
         f"For each k, the best of {runs} k-means runs was scored by its exact "
         "silhouette, its balance (the normalised entropy of the cluster sizes) and a combined "
         f"score with a weight of {settings.balance_weight:g} on balance. Unless k was fixed, "
