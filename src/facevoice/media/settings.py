@@ -10,7 +10,7 @@ from facevoice.settings import Settings
 class MediaSettings(Settings):
     clean: bool = True
     """`false` takes all sound as speech, untrimmed, and keeps duplicates: for ready-cut clips."""
-    vouch_for_audio: bool = True
+    vouch_for_audio: bool = False
     """Take all speech in a video as its person's, without checking it against the lips."""
     speaker_model: Path | None = None
     """A `sync` checkpoint to check speech against the lips with. With `null`, the shipped one."""
