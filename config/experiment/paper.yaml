@@ -14,7 +14,3 @@ ltc:
   readout: last
 au:
   procedure: tutorial
-ltc:
-  unfolds: 6
-  bounded: false
-  readout: last
