@@ -29,7 +29,8 @@ def score_spaces(features: Path) -> pd.DataFrame:
     seen, faces = _repeated(clip_ratios(ratios, choose_face_clips(ratios)[0]))
     heard, voices = _repeated(clip_voices(features / "mfcc"))
     spaces = {
-        "log_ratios": (seen, face_space(faces, defaults)),
+        "centred_log_ratios": (seen, face_space(faces, defaults)),
+        "log_ratios": (seen, face_space(faces, SweepSettings(face_space="log_ratios"))),
         "top_variance": (seen, face_space(faces, SweepSettings(face_space="top_variance"))),
         "all ratios, raw": (seen, faces),
         "mean_and_spread": (heard, voice_space(voices, defaults)),

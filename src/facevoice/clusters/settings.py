@@ -6,7 +6,7 @@ from pydantic import Field, model_validator
 
 from facevoice.settings import Settings
 
-FaceSpace = Literal["log_ratios", "top_variance"]
+FaceSpace = Literal["centred_log_ratios", "log_ratios", "top_variance"]
 VoiceSpace = Literal["mean_and_spread", "mean"]
 Criterion = Literal["combined", "silhouette"]
 
@@ -26,8 +26,8 @@ class SweepSettings(Settings):
     """The same for voices."""
     k_reason: str | None = Field(default=None, max_length=1000)
     """Where a fixed k came from, in a sentence or two for the report."""
-    face_space: FaceSpace = "log_ratios"
-    """`log_ratios`: all ratios, as standardised logarithms. `top_variance`: a few raw ratios."""
+    face_space: FaceSpace = "centred_log_ratios"
+    """All ratios as standardised logarithms, less each face's mean or not; or a few raw ones."""
     top_ratios: int = Field(default=26, ge=1, le=2277)
     """How many ratios of highest variance `top_variance` keeps."""
     voice_space: VoiceSpace = "mean_and_spread"

@@ -32,7 +32,11 @@ def face_space(ratios: np.ndarray, settings: SweepSettings) -> np.ndarray:
     """Points for the rows of (people, 2278) ratios."""
     if settings.face_space == "top_variance":
         return ratios[:, select_by_variance(ratios, settings.top_ratios)]
-    return principal_components(standardise(np.log(ratios.clip(_SMALLEST_RATIO))))
+    logs = np.log(ratios.clip(_SMALLEST_RATIO))
+    if settings.face_space == "centred_log_ratios":
+        # Every ratio shares the nose's length, which would otherwise be most of the variance.
+        logs -= logs.mean(axis=1, keepdims=True)
+    return principal_components(standardise(logs))
 
 
 def voice_space(statistics: np.ndarray, settings: SweepSettings) -> np.ndarray:

@@ -80,7 +80,8 @@ def _range_notes(modality: str, clustering: Clustering, settings: SweepSettings)
     for end in _ends(clustering):
         who = " and ".join(CRITERION_NAMES[by] for by, k in clustering.choices.items() if k == end)
         if end == tried[-1]:
-            advice = "Balance tends to rise with k, and a wider range might move the choice. "
+            advice = "Balance tends to rise with k. " * (clustering.choices["combined"] == end)
+            advice += "A wider range might move the choice. "
             advice += "That takes more people." if limited else "Raise sweep.k_max to see."
         elif end > 2:
             advice = "Lower sweep.k_min to see whether fewer clusters score better."
@@ -141,9 +142,10 @@ def _caveats(clusterings: Mapping[str, Clustering]) -> list[str]:
 
 def _methods(clusterings: Mapping[str, Clustering], settings: SweepSettings) -> str:
     spaces = {
-        "face": "Faces were the standardised logarithms of the 2,278 distance ratios, on the "
-        f"principal components that hold {KEPT_VARIANCE:.2%} of their variance."
-        if settings.face_space == "log_ratios"
+        "face": "Faces were the logarithms of the 2,278 distance ratios, "
+        + "less each face's mean, " * (settings.face_space == "centred_log_ratios")
+        + f"standardised, on principal components holding {KEPT_VARIANCE:.2%} of the variance."
+        if settings.face_space != "top_variance"
         else f"Faces were the {settings.top_ratios} raw distance ratios of highest variance.",
         "voice": "Voices were the standardised means"
         + " and standard deviations" * (settings.voice_space == "mean_and_spread")
