@@ -26,10 +26,10 @@ if CONFIG.example == "irregular_sampling":
 
     rule irregular_sampling:
         output:
-            out=directory(VARIANT + "ltc"),
-            result=VARIANT + "ltc/result.json",
+            out=directory(f"{VARIANT}ltc"),
+            result=f"{VARIANT}ltc/result.json",
         log:
-            VARIANT_LOGS + "irregular_sampling.log",
+            f"{VARIANT_LOGS}irregular_sampling.log",
         conda:
             ENVIRONMENT
         threads: get_ltc_threads
@@ -49,10 +49,10 @@ else:
             sheet=SHEET,
             sweep=get_face_clusters,
         output:
-            out=directory(VARIANT + "ltc"),
-            result=VARIANT + "ltc/result.json",
+            out=directory(f"{VARIANT}ltc"),
+            result=f"{VARIANT}ltc/result.json",
         log:
-            VARIANT_LOGS + "train_ltc.log",
+            f"{VARIANT_LOGS}train_ltc.log",
         conda:
             ENVIRONMENT
         threads: get_ltc_threads
