@@ -8,6 +8,8 @@ def get_demo(*keys):
 if CONFIG.is_demo:
 
     rule generate_recordings:
+        input:
+            history=HISTORY,
         output:
             out=directory(PLAN.source("recordings")),
             truth=f"{RESULTS}/corpus/truth.json",
@@ -28,6 +30,8 @@ if CONFIG.is_demo:
             STEP
 
     rule generate_scenes:
+        input:
+            history=HISTORY,
         output:
             out=directory(PLAN.source("ava")),
         log:
@@ -47,6 +51,8 @@ if CONFIG.is_demo:
             STEP
 
     rule generate_au_tables:
+        input:
+            history=HISTORY,
         output:
             out=directory(PLAN.source("au_tables")),
         log:

@@ -7,6 +7,8 @@ rule media:
 
 
 rule fetch_face_models:
+    input:
+        history=HISTORY,
     output:
         models=directory(FACE_MODELS),
     log:

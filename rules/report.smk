@@ -38,6 +38,8 @@ rule report:
 
 
 rule record_provenance:
+    input:
+        history=HISTORY,
     output:
         resolved=f"{RESULTS}/config.yaml",
         provenance=PROVENANCE,

@@ -54,6 +54,7 @@ VARIANT_WORK = f"{WORK}/{{variant}}"
 LOGS = f"{RESULTS}/logs"
 VARIANT_LOGS = f"{LOGS}/{{variant}}"
 
+HISTORY = str(PLAN.history)
 CLIPS = f"{RESULTS}/media/clips.parquet"
 SHEET = f"{RESULTS}/media/sheet.parquet"
 RATIOS = f"{RESULTS}/features/ratios"
@@ -88,7 +89,7 @@ def get_config(wildcards):
 
 def get_generated(source):
     """The demo's folder for one of the three inputs. A user's own is followed by its digest."""
-    return [PLAN.source(source)] if CONFIG.is_demo else []
+    return [PLAN.source(source)] if CONFIG.is_demo else [HISTORY]
 
 
 def get_target(stage, *paths):

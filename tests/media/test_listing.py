@@ -41,7 +41,8 @@ def test_a_folder(tmp_path):
     [
         "file,person,split,site\nb.wav,007,train,x\nclips/a.wav,NA,val,x\n",
         "\ufeffFile;PERSON;Split;Site\r\nb.wav;007;Train;x\r\nclips\\a.wav;NA;Validation;X\r\n",
-        "My study,,\n\n file , person,split,site,\n\n B.WAV , 007 ,train,x,\n,,,\nclips/a.wav,NA,val,x",
+        "My study,,\n\n file , person,split,site,\n\n B.WAV , 007 ,train,x,\n"
+        ",,,\nclips/a.wav,NA,val,x",
         'site\tfile\tperson\tsplit\nx\t"b.wav"\t007\ttrain\nx\tclips/a.wav\tNA\tval\n',
     ],
 )

@@ -4,6 +4,8 @@ import shutil
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from PIL import Image
 
 from facevoice.face.landmark_files import read_landmark_file
@@ -12,7 +14,7 @@ from facevoice.media.clip_table import clip_table
 from facevoice.media.entries import Corpus, Entry
 from facevoice.media.features import face_features
 from facevoice.media.shards import Shards, write_shard
-from tests.media.files import write_recording
+from tests.media.files import CODECS, write_recording
 
 BLANK = [np.full((96, 128, 3), 120, np.uint8)] * 75
 
@@ -189,3 +191,29 @@ def test_duplicates(grid, clean, tmp_path):
         "bob/copy.mp4": "duplicate",
         "bob/b.jpg": "duplicate",
     }
+
+
+@pytest.fixture(scope="module")
+def samples(grid, tmp_path_factory):
+    folder, (frames, audio) = tmp_path_factory.mktemp("samples"), grid("s4")
+    small = [frame[::2, ::2] for frame in frames[15:30]]
+    names = ["a.mp4", "a.mkv", "a.webm", "a.avi", "a.mpg", "a.ts", "a.wav", "a.mp3", "a.ogg"]
+    for name in names:
+        write_recording(folder / name, small if CODECS[name[1:]][0] else None, audio[8000:24000])
+    for name in ["a.png", "a.jpg", "a.tif"]:
+        Image.fromarray(small[0]).save(folder / name)
+    return sorted(folder.iterdir())
+
+
+@settings(max_examples=150)
+@given(st.integers(0, 2**32))
+def test_damage_never_stops_the_run(clean, samples, seed):
+    rng = np.random.default_rng(seed)
+    whole = samples[rng.integers(len(samples))]
+    content = np.frombuffer(whole.read_bytes(), np.uint8).copy()
+    near = rng.choice([100, 1000, len(content)])
+    places = rng.integers(near, size=rng.integers(1, 40)) * rng.choice([1, -1])
+    content[places] = rng.integers(256, size=len(places))
+    (path := whole.with_stem("damaged")).write_bytes(content.tobytes())
+    has_face, has_speech, reason = outcome(clean(path))
+    assert reason or (has_face and has_speech)

@@ -100,6 +100,11 @@ def test_a_file(project, file, edit, expected):
         assert jobs(project) == expected
 
 
+def test_without_snakemakes_records_nothing_is_trusted(project, tmp_path):
+    shutil.copytree(project, tmp_path / "copy", symlinks=True, ignore=lambda *_: [".snakemake"])
+    assert jobs(tmp_path / "copy").keys() >= {"clean_shard", "fit_au", *ASD, *CLUSTERS}
+
+
 def test_the_page_follows_its_template(project):
     with changed(project / "code/src/facevoice/report/templates/page.css", longer):
         found = planned(project, *INPUTS, settings=SMALL, code=project / "code/src")

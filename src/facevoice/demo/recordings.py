@@ -36,7 +36,7 @@ def make_take(
     portrait = Portrait(person.face, random_background(rng), _SIDE, rng.uniform(0.9, 1.05))
     drawn = zip(lip_opening(syllables, times), sway(times, rng), strict=True)
     frames = [
-        np.roll(portrait.image(opening), (0, across), (0, 1)) for opening, (across, _) in drawn
+        np.roll(np.asarray(portrait.image(opening)), across, 1) for opening, (across, _) in drawn
     ]
     return frames, audio * rng.uniform(0.2, 1)
 

@@ -38,7 +38,7 @@ class Act(Enum):
 
 # Each scene is two turns, and a turn gives each face an act. Lips that seem to speak are heard
 # only about half of the time, so a model must listen as well as look.
-SCRIPTS = {
+SCRIPTS: dict[str, list[tuple[Act, ...]]] = {
     "two_faces": [(Act.SPEAKS, Act.MOUTHS), (Act.MOUTHS, Act.SPEAKS)],
     "off_screen": [(Act.SPEAKS,), (Act.LISTENS,)],
     "dubbing": [(Act.SPEAKS,), (Act.IS_DUBBED,)],

@@ -8,7 +8,6 @@ from scipy.signal import lfilter, sosfilt
 
 from facevoice.voice.settings import SAMPLE_RATE
 
-
 # The first three formants of a, e, i, o and u, in Hz.
 _VOWELS = np.array(
     [[730, 1090, 2440], [530, 1840, 2480], [300, 2250, 3000], [570, 840, 2410], [320, 870, 2240]]

@@ -6,9 +6,8 @@ from typing import NamedTuple
 import numba
 import numpy as np
 
-from facevoice.face.geometry import CROP_SIZE
+from facevoice.face.geometry import CROP_SIZE, LUMA
 
-_LUMA = np.float32([0.299, 0.587, 0.114])
 _PAIRS = numba.types.Array(numba.uint64, 1, "A", readonly=True, aligned=False)
 
 
@@ -118,7 +117,7 @@ def grey_levels(rgb: np.ndarray, square: Square, size: int) -> np.ndarray:
     """A crop's grey levels, flat."""
     colour = np.empty((size, size, 3), np.float32)
     square.sample(rgb, colour)
-    return colour.reshape(-1, 3) @ _LUMA
+    return colour.reshape(-1, 3) @ LUMA
 
 
 def grey_crop(rgb: np.ndarray, box: np.ndarray, size: int = CROP_SIZE) -> np.ndarray:

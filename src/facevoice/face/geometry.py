@@ -1,10 +1,11 @@
-"""The 68 iBUG points, and boxes."""
+"""The 68 iBUG points, boxes, and the grey pictures cut from them."""
 
 import numpy as np
 
 POINTS = 68
 CROP_SIZE = 112
 """The side of the grey picture that is kept of a face."""
+LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 NOSE_TOP, NOSE_BASE = 27, 33
 OUTER_EYE_CORNERS = (36, 45)
 JAW, BROWS, NOSE, EYES, MOUTH = (
@@ -32,5 +33,5 @@ def overlap(box: np.ndarray, others: np.ndarray) -> np.ndarray:
 
 def unit_pattern(values: np.ndarray) -> np.ndarray:
     """The values less their mean, flat and of length 1. The product of two is a correlation."""
-    centred = np.float32(values.ravel() - values.sum() / values.size)
+    centred = np.asarray(values.ravel() - values.sum() / values.size, np.float32)
     return centred / max(float(centred @ centred) ** 0.5, 1e-12)

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from av import FFmpegError
 
 from facevoice.errors import InputError
 from facevoice.face.landmark_files import read_landmark_file
@@ -51,6 +52,8 @@ class Cleaner:
             reasons = read[entry.kind](entry, clip)
         except UnusableFile as error:
             clip.stretches, reasons = [], [error.reason]
+        except FFmpegError as error:
+            clip.stretches, reasons = [], [Reason.UNREADABLE.because(str(error.strerror))]
         except (InputError, OSError) as error:
             if isinstance(error, OSError) and error.filename != str(entry.path):
                 raise  # A full disk is no fault of the recording.

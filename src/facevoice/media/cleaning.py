@@ -7,10 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from facevoice.errors import InputError
+from facevoice.face.geometry import LUMA
 from facevoice.voice.signal import as_mono, frame_levels, frame_samples, standard_gain
 
 Frame = TypeVar("Frame")
-_LUMA = np.float32([0.299, 0.587, 0.114])
 _AUDIBLE_RMS, _AUDIBLE_SHARE = 0.01, 0.2
 
 
@@ -34,7 +34,7 @@ def _grey(frame: ArrayLike) -> np.ndarray:
         raise InputError(f"A frame must be (h, w) or (h, w, channels), not {pixels.shape}.")
     step = max(1, min(pixels.shape[:2]) // 128)  # Plenty for a 9x8 average.
     pixels = np.atleast_3d(pixels[::step, ::step])
-    return pixels[..., :3] @ _LUMA if pixels.shape[2] >= 3 else pixels[..., 0]
+    return pixels[..., :3] @ LUMA if pixels.shape[2] >= 3 else pixels[..., 0]
 
 
 def first_of_each(hashes: Iterable[int], max_distance: int) -> np.ndarray:

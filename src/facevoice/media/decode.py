@@ -1,6 +1,6 @@
 """Decoding video and audio files: upright frames and 16 kHz sound, on one clock."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import suppress
 from math import inf
 from pathlib import Path
@@ -142,12 +142,13 @@ class Recording:
 
     def _resampled(self, frames: Iterator[av.AudioFrame]) -> Iterator[tuple[int, np.ndarray]]:
         """Runs of (first sample on the common clock, (channels, n) samples)."""
-        resampler, kind, position = None, None, 0
+        resampler: av.AudioResampler | None = None
+        kind, position = None, 0
         layout = self.audio_stream.layout if self.audio_stream else None
 
         def convert(frame: av.AudioFrame | None) -> Iterator[tuple[int, np.ndarray]]:
             nonlocal position
-            for piece in resampler.resample(frame) if resampler else []:
+            for piece in resampler.resample(frame) if resampler else ():
                 if piece.time is not None:
                     position = round((piece.time - self.origin) * SAMPLE_RATE)
                 yield position, piece.to_ndarray().reshape(piece.samples, -1).T
@@ -188,7 +189,7 @@ class Recording:
 
     def frames(
         self, start: float = 0.0, end: float = inf, max_rate: float = inf
-    ) -> Iterator[tuple[float, np.ndarray]]:
+    ) -> Generator[tuple[float, np.ndarray], None, None]:
         """(time, RGB array) of the frames from `start` to before `end`, with square pixels.
 
         Spans asked for in order are decoded in one pass. Above `max_rate`, frames are skipped.

@@ -47,7 +47,7 @@ class FaceFinder:
             self.size = rgb.shape[1], rgb.shape[0]
             if self._region:
                 x1, y1, x2, y2 = region_box(self._region, *self.size)
-                rgb, corner = np.ascontiguousarray(rgb[y1:y2, x1:x2]), np.float32([x1, y1])
+                rgb, corner[:] = np.ascontiguousarray(rgb[y1:y2, x1:x2]), (x1, y1)
             self.moves = self.moves or self._has_changed(rgb)
             found = self._tracker.update(rgb, time)
             rows += [(time, *face, len(found) == 1) for face in found]

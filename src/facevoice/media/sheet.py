@@ -138,7 +138,8 @@ def read_sheet(path: Path) -> list[Entry]:
             "whose recording each is, or add one and leave it empty."
         )
 
-    rows, entries = _Rows(path.parent), {}
+    rows = _Rows(path.parent)
+    entries: dict[tuple[str, Selection], Entry] = {}
     for line, cells in table.rows():
         try:
             entry = rows.entry(line, {n: cell for n, cell in zip(names, cells, strict=True) if n})

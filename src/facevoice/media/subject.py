@@ -46,7 +46,7 @@ def subject_tracks(stretches: list[Stretch]) -> list[int]:
     rows: dict[int, list[tuple[Stretch, int]]] = defaultdict(list)
     seen = []
     for stretch in stretches:
-        for row in np.flatnonzero(stretch.alone):
+        for row in np.flatnonzero(stretch.alone).tolist():
             rows[int(stretch.track[row])].append((stretch, row))
             seen.append((stretch.time[row], int(stretch.track[row])))
     if len(tracks := list(rows)) == 1:

@@ -44,6 +44,14 @@ class Plan(BaseModel):
         return self.results / "work"
 
     @cached_property
+    def history(self) -> Path:
+        """A file as old as Snakemake's records of this run, which alone tell what is stale.
+
+        The first rules take it as input, so that all is redone where those records are lost.
+        """
+        return Path(".snakemake", "facevoice", self.config.run_name)
+
+    @cached_property
     def code_link(self) -> Path:
         return self.work / "python" / "facevoice"
 
@@ -153,4 +161,6 @@ def make_plan(config: Config) -> Plan:
     else:
         plan.shards = list(range(_settle_shards(plan) * config.is_demo))
     digests.save()
+    if not plan.history.exists():
+        write_whole(plan.history, "")
     return plan

@@ -32,7 +32,7 @@ def shareable(key: str, value: Any) -> str:
         for part in values
     ):
         return f"{key}=…"
-    return f"{key}={json.dumps(value, separators=',:', ensure_ascii=False)}".replace('"', "")
+    return f"{key}={json.dumps(value, separators=(',', ':'), ensure_ascii=False)}".replace('"', "")
 
 
 def _commit() -> str | None:

@@ -42,7 +42,7 @@ def run(*, shards: list[Path], clips: Path, ratios: Path, landmarks: Path, mfcc:
                 found = {key: values[()] for key, values in file[name].items()}
             if "ratios" in found:
                 summary = pa.FixedSizeListArray.from_arrays(found["ratios"], RATIOS)
-                ratio_rows.add([*_repeated(keys, 1), np.int32([frames]), summary])
+                ratio_rows.add([*_repeated(keys, 1), np.array([frames], np.int32), summary])
                 times = found["face_time"]
                 landmark_rows.add([*_repeated(keys, len(times)), times, *found["landmarks"]])
             if "mfcc" in found:

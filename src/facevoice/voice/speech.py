@@ -43,7 +43,7 @@ class _Network:
             self.encoder.append((matrix, np.tile(weights[f"conv{layer}.bias"], length // stride)))
 
         # sigmoid(x) = (tanh(x / 2) + 1) / 2, so one tanh serves all four gates.
-        halves = np.repeat(np.float32([0.5, 0.5, 1, 0.5]), _HIDDEN)
+        halves = np.repeat(np.array([0.5, 0.5, 1, 0.5], np.float32), _HIDDEN)
         self.gate_scale, self.gate_shift = halves, 1 - halves
         self.from_input = weights["lstm_cell.weight_ih"].T * halves
         self.from_state = np.ascontiguousarray(weights["lstm_cell.weight_hh"].T * halves)
