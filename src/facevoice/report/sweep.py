@@ -49,7 +49,7 @@ def _finding(modality: str, clustering: Clustering) -> str:
             f"the scores differ: the silhouette prefers k = {silhouette}, and the combined score "
             f"k = {combined}"
         )
-    used = clustering.scores.loc[clustering.k]
+    used, as_asked = clustering.scores.loc[clustering.k], clustering.k == clustering.asked_k
     if clustering.one_blob:
         structure = (
             "No k separates them clearly better than it would one Gaussian blob, so read the "
@@ -64,7 +64,7 @@ def _finding(modality: str, clustering: Clustering) -> str:
         )
     return (
         f"For the {modality}s of {count_people(len(clustering.points))}, {preference}. "
-        f"k = {clustering.k}{' was fixed in advance and' * bool(clustering.asked_k)} is used, with "
+        f"k = {clustering.k}{' was fixed in advance and' * as_asked} is used, with "
         f"a silhouette of {used['silhouette']:.2f}. {structure}."
     )
 
@@ -151,11 +151,12 @@ def _methods(clusterings: Mapping[str, Clustering], settings: SweepSettings) -> 
         + " and standard deviations" * (settings.voice_space == "mean_and_spread")
         + " of MFCCs 1 to 12 during speech.",
     }
+    described = " ".join(spaces[name] for name in clusterings)
     sizes = (len(clustering.points) for clustering in clusterings.values())
     runs = " or ".join(dict.fromkeys(str(settings.restarts or default_restarts(n)) for n in sizes))
     return (
-        f"Each person was the mean of their clips. {' '.join(spaces[name] for name in clusterings)} "
-        f"For each k, the best of {runs} k-means runs was scored by its exact "
+        f"Each person was the mean of their clips. {described} For each k, the best of {runs} "
+        "k-means runs was scored by its exact "
         "silhouette, its balance (the normalised entropy of the cluster sizes) and a combined "
         f"score with a weight of {settings.balance_weight:g} on balance. Unless k was fixed, "
         f"{CRITERION_NAMES[settings.choose_by]} chose it. Silhouettes were tested against those "
@@ -199,7 +200,7 @@ def _add_figures(
                 "mean_faces",
                 *mean_faces_figure(shapes, labels),
                 f"The mean landmarks of each face cluster of {MEAN_FACE_PEOPLE} or more people, "
-                "over everyone's mean in grey. Faces are aligned at the eyes.",
+                "over the mean of those drawn in grey. Faces are aligned at the eyes.",
             )
         else:
             section.notes.append(

@@ -78,6 +78,8 @@ def mean_faces_figure(shapes: np.ndarray, labels: np.ndarray) -> tuple[Figure, p
     sizes = np.bincount(labels)
     means = pd.DataFrame(shapes, columns=LANDMARK_COLUMNS).groupby(labels).mean()
     means = means[sizes >= MEAN_FACE_PEOPLE]
+    # With everyone's mean, a subtraction would give away the faces that are not drawn.
+    overall = np.average(means, axis=0, weights=sizes[means.index])
     columns = min(len(means), _FACES_A_ROW)
     rows = -(-len(means) // columns)
     figure, axes = subplots(
@@ -86,7 +88,7 @@ def mean_faces_figure(shapes: np.ndarray, labels: np.ndarray) -> tuple[Figure, p
     for panel in axes.flat:
         panel.set_axis_off()
     for panel, cluster in zip(axes.flat, means.index, strict=False):
-        panel.add_collection(_outlines(shapes.mean(axis=0), "#BBBBBB", 1))
+        panel.add_collection(_outlines(overall, "#BBBBBB", 1))
         panel.add_collection(_outlines(means.loc[cluster].to_numpy(), BLUE, 1.3))
         panel.set_title(f"Cluster {cluster}: {sizes[cluster]:,} people", fontsize=9)
         panel.set_aspect("equal")
