@@ -11,18 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.detect_scenes import GRID, SECONDS, Clip, read_clip, side_by_side
+from benchmarks.detect_scenes import SECONDS, Clip, clips_of, read_clip, side_by_side
 from benchmarks.live_browser import fake_devices, live_server, open_page, watch
 from facevoice.voice.settings import SAMPLE_RATE
 from facevoice.voice.signal import LEVEL_FRAME_S, frame_levels
 
-PAIRS = [
-    ("s2/bbaf1n.mpg", "s4/bbaf2a.mpg"),
-    ("s3/bbaf1s.mpg", "s2/bbal5n.mpg"),
-    ("s4/bbaf2a.mpg", "s29/bgak6n.webm"),
-    ("s29/lrbv1s.webm", "s3/bbal4n.mpg"),
-]
-WATCHED = 5 * SECONDS
+UNSEEN = ("s2", "s4")
+"""People whom the shipped model was not fitted on."""
+CLIPS_EACH, WATCHED = 4, 3 * SECONDS
 
 
 def loop_start(updates: list[dict[str, Any]], clip: Clip) -> float:
@@ -52,13 +48,15 @@ def delays(updates: list[dict[str, Any]], clip: Clip) -> list[float]:
 
 
 if __name__ == "__main__":
+    one, two = (paths[:CLIPS_EACH] for paths in clips_of(UNSEEN).values())
+    pairs = list(zip(one + two, two[::-1] + one[::-1], strict=True))
     waits, rates = [], []
     with live_server(*sys.argv[1:]) as address, TemporaryDirectory() as folder:
-        for speaker, other in ((read_clip(GRID / name) for name in pair) for pair in PAIRS):
+        for speaker, other in (map(read_clip, pair) for pair in pairs):
             devices = fake_devices(Path(folder), side_by_side(speaker, other), speaker.audio)
             with open_page(address, devices) as page:
                 page.click("#camera")
-                watch(page, 2)
+                watch(page, 1)
                 updates = watch(page, WATCHED)
             waits += delays(updates, speaker)
             rates.append(sum(update["new_frame"] for update in updates) / WATCHED)

@@ -27,7 +27,10 @@ def _parser() -> argparse.ArgumentParser:
         metavar="NAME|DIR",
         help="the model for subtitles (default: %(default)s)",
     )
-    add("--language", help="the language spoken, such as en (default: told from each utterance)")
+    add(
+        "--language",
+        help="the language spoken, such as en (default: told from the longest utterance)",
+    )
     return parser
 
 

@@ -28,6 +28,6 @@ def mark_faces(rgb: np.ndarray, faces: list[SeenFace]) -> None:
         inside = rgb[top:bottom, left:right]
         inside[:line] = inside[-line:] = inside[:, :line] = inside[:, -line:] = colour
         text = f"{face.track} speaking" if face.speaking else str(face.track)
-        label = _label(text, max(min(width, height) // 30, 11), colour)
+        label = _label(text, max(min(width, height) // 30, 14), colour)
         place = rgb[max(top - len(label), 0) :, left:][: len(label), : label.shape[1]]
         place[:] = label[: len(place), : place.shape[1]]

@@ -1,4 +1,4 @@
-"""The one streaming detector: frames and sound go in, and smoothed scores come out."""
+"""The one streaming detector: frames and sound go in, and scores and steady marks come out."""
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
@@ -15,8 +15,8 @@ from facevoice.voice.settings import SAMPLE_RATE
 
 LONGEST_WAIT = 2.0
 """Seconds that the picture may lag behind the sound before scoring goes on without it."""
-# Smoothing looks only back, so that it adds nothing to the look-ahead.
-_SMOOTHING = 0.09
+# A mark stays until the score falls this low. Unlike averaging, that smooths without any delay.
+_MARK_ENDS_BELOW = THRESHOLD / 2
 # The two-tower models hear this far before their first frame.
 _SOUND_MARGIN = 2.0
 
@@ -28,11 +28,8 @@ class SeenFace:
     """(x1, y1, x2, y2) as fractions of the frame."""
     lip_opening: float = 0.0
     score: float = 0.0
-    """From 0 to 1. Known once the frame has been released."""
-
-    @property
-    def speaking(self) -> bool:
-        return self.score >= THRESHOLD
+    """From 0 to 1. Known, like `speaking`, once the frame has been released."""
+    speaking: bool = False
 
 
 class Frame(NamedTuple):
@@ -123,8 +120,9 @@ class SpeakerStream:
         sound_start = self.heard - len(self._sound) / SAMPLE_RATE
         scores = self.detector.score_face(track, self._sound, sound_start)
         for at in range(bisect_left(history.times, start), bisect_right(history.times, end)):
-            first = bisect_left(history.times, history.times[at] - _SMOOTHING)
-            history.faces[at].score = round(float(scores[first : at + 1].mean()), 6)
+            face, was_speaking = history.faces[at], at > 0 and history.faces[at - 1].speaking
+            face.score = round(float(scores[at]), 6)
+            face.speaking = face.score >= (_MARK_ENDS_BELOW if was_speaking else THRESHOLD)
 
     def _forget_before(self, time: float) -> None:
         for track, history in list(self._tracks.items()):

@@ -4,9 +4,10 @@ import html
 import textwrap
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from tqdm import tqdm
 
 from facevoice.asd.detect.turns import Turn
 from facevoice.errors import InputError
@@ -52,19 +53,32 @@ class Transcriber:
                 f"{model}: can't load this Whisper model ({str(error).splitlines()[0]}). Give "
                 "--whisper a name such as openai/whisper-base, or a folder with safetensors."
             ) from None
-        self._options = {}
-        if getattr(self._model.generation_config, "is_multilingual", False):
-            self._options = {"task": "transcribe", "language": language and _language(language)}
+        self._language = language and _language(language)
 
-    def cues(self, sound: Sound, utterance: Turn) -> Iterator[Cue]:
+    def cues(self, sound: Sound, utterances: list[Turn]) -> Iterator[Cue]:
+        options = {}
+        if utterances and getattr(self._model.generation_config, "is_multilingual", False):
+            longest = max(utterances, key=lambda utterance: utterance.end - utterance.start)
+            language = self._language or self._guess_language(self._features(sound, longest))
+            options = {"task": "transcribe", "language": language}
+        for utterance in tqdm(utterances, "transcribing", unit="utterance", delay=1):
+            # Whisper can repeat itself without end; nobody says more than this in the time.
+            most = min(20 + int(16 * (utterance.end - utterance.start)), 400)
+            features = self._features(sound, utterance)
+            tokens = self._model.generate(features, max_new_tokens=most, **options)[0]
+            yield from split_cue(
+                utterance, self._processor.decode(tokens, skip_special_tokens=True)
+            )
+
+    def _features(self, sound: Sound, utterance: Turn) -> Any:
         ends = (utterance.start - _PADDING, utterance.end + _PADDING)
         audio = sound.read(*(round(time * SAMPLE_RATE) for time in ends))
         audio *= standard_gain(frame_levels(audio, SAMPLE_RATE))
-        features = self._processor(audio, sampling_rate=SAMPLE_RATE, return_tensors="pt")
-        # Whisper can repeat itself without end; nobody says more than this in the time.
-        most_tokens = min(20 + int(16 * len(audio) / SAMPLE_RATE), 400)
-        tokens = self._model.generate(**features, max_new_tokens=most_tokens, **self._options)
-        yield from split_cue(utterance, self._processor.decode(tokens[0], skip_special_tokens=True))
+        return self._processor(audio, sampling_rate=SAMPLE_RATE, return_tensors="pt").input_features
+
+    def _guess_language(self, features: Any) -> str:
+        """Once, since a word or two is often taken for another language."""
+        return self._processor.decode(self._model.detect_language(features))
 
 
 def _language(given: str) -> str:

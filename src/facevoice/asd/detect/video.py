@@ -171,13 +171,12 @@ def _write_annotated(source: Path, folder: Path) -> None:
 
 def _face_in(row: dict[str, str]) -> SeenFace:
     box = np.array([row[edge] for edge in COLUMNS[2:6]], float)
-    return SeenFace(int(row["track"]), box, score=float(row["score"]))
+    return SeenFace(int(row["track"]), box, speaking=row["speaking"] == "1")
 
 
 def _write_subtitles(
     transcriber: subtitles.Transcriber, sound: Sound, found: Findings, folder: Path
 ) -> None:
-    utterances = tqdm(find_utterances(found.speech, found.turns), "transcribing", delay=1)
-    cues = [cue for utterance in utterances for cue in transcriber.cues(sound, utterance)]
+    cues = list(transcriber.cues(sound, find_utterances(found.speech, found.turns)))
     (folder / "subtitles.vtt").write_text(subtitles.as_webvtt(cues), "utf-8")
     (folder / "subtitles.srt").write_text(subtitles.as_srt(cues), "utf-8")

@@ -49,7 +49,7 @@ class Session:
         self.stream = stream
         self._resampler = av.AudioResampler("flt", "mono", SAMPLE_RATE)
         self._rate: int | None = None
-        self._scores: dict[int, float] = {}
+        self._scored: dict[int, SeenFace] = {}
         self._picture: np.ndarray | None = None
         self._faces: list[SeenFace] = []
 
@@ -58,12 +58,12 @@ class Session:
         energy = [self._hear(sound) for sound in sounds]
         seen = frame and self._see(frame)
         scored = self.stream.release()
-        self._scores |= {face.track: face.score for past in scored for face in past.faces}
         if seen:
             self._faces = seen.faces
-            self._scores = {face.track: self._scores.get(face.track, 0) for face in seen.faces}
         elif self.stream.heard - self.stream.seen > LONGEST_WAIT:
             self._faces = []
+        latest = self._scored | {face.track: face for past in scored for face in past.faces}
+        self._scored = {face.track: latest.get(face.track, face) for face in self._faces}
         return {
             "time": self.stream.heard,
             "new_frame": bool(seen),
@@ -75,7 +75,7 @@ class Session:
 
     def _marked_faces(self) -> list[SeenFace]:
         """Each face where it is now, with its latest score."""
-        return [replace(face, score=self._scores.get(face.track, 0)) for face in self._faces]
+        return [replace(self._scored[face.track], box=face.box) for face in self._faces]
 
     def _faces_as_json(self) -> list[dict[str, Any]]:
         return [
