@@ -1,7 +1,7 @@
 """Who speaks when in a video file, written to a folder."""
 
 import csv
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass
@@ -61,7 +61,9 @@ def detect_speakers(
         with TemporaryDirectory(prefix=".unfinished-", dir=out) as temporary:
             folder = Path(temporary)
             stream = SpeakerStream(detector, tracker, _BATCH_SECONDS)
-            taken = _write_scores(_score(recording, sound, stream), folder / "scores.csv")
+            # Closing waits for the decoding thread, which must not outlive the file.
+            with closing(_score(recording, sound, stream)) as frames:
+                taken = _write_scores(frames, folder / "scores.csv")
             if stream.seen == -np.inf:
                 raise InputError(f"{video}: none of its frames decode. Check that it plays.")
             found = Findings(taken.in_view(), taken.turns(), speech, recording.truncated)
@@ -111,7 +113,7 @@ def _one_ahead(items: Iterator[Item]) -> Iterator[Item]:
             yield item
 
 
-def _frames(recording: Recording, work: str) -> Iterator[tuple[float, np.ndarray]]:
+def _frames(recording: Recording, work: str) -> Generator[tuple[float, np.ndarray]]:
     look = "{desc}: {percentage:3.0f}%|{bar}| {n:.0f} of {total:.0f} s, {remaining} to go"
     total = max(recording.duration, 0.01)
     with tqdm(desc=work, total=total, bar_format=look, delay=1, mininterval=0.5) as bar:
@@ -121,7 +123,7 @@ def _frames(recording: Recording, work: str) -> Iterator[tuple[float, np.ndarray
         bar.update(total - bar.n)
 
 
-def _score(recording: Recording, sound: Sound, stream: SpeakerStream) -> Iterator[Frame]:
+def _score(recording: Recording, sound: Sound, stream: SpeakerStream) -> Generator[Frame]:
     with closing(_frames(recording, "scoring")) as frames:
         for time, rgb in frames:
             for block in sound.blocks(stream.samples_heard, round(time * SAMPLE_RATE)):
