@@ -15,10 +15,10 @@ if CONFIG.example == "k_selection":
 
     rule sweep_example:
         output:
-            out=directory(VARIANT + "sweep"),
-            result=VARIANT + "sweep/result.json",
+            out=directory(f"{VARIANT}sweep"),
+            result=f"{VARIANT}sweep/result.json",
         log:
-            VARIANT_LOGS + "sweep_example.log",
+            f"{VARIANT_LOGS}sweep_example.log",
         conda:
             ENVIRONMENT
         resources:
@@ -30,12 +30,12 @@ if CONFIG.example == "k_selection":
 
     rule measure_example_agreement:
         input:
-            sweep=VARIANT + "sweep",
+            sweep=f"{VARIANT}sweep",
         output:
-            out=directory(VARIANT + "agreement"),
-            result=VARIANT + "agreement/result.json",
+            out=directory(f"{VARIANT}agreement"),
+            result=f"{VARIANT}agreement/result.json",
         log:
-            VARIANT_LOGS + "measure_example_agreement.log",
+            f"{VARIANT_LOGS}measure_example_agreement.log",
         conda:
             ENVIRONMENT
         resources:
@@ -53,10 +53,10 @@ else:
             landmarks=LANDMARKS,
             mfcc=MFCC,
         output:
-            out=directory(VARIANT + "sweep"),
-            result=VARIANT + "sweep/result.json",
+            out=directory(f"{VARIANT}sweep"),
+            result=f"{VARIANT}sweep/result.json",
         log:
-            VARIANT_LOGS + "sweep_people.log",
+            f"{VARIANT_LOGS}sweep_people.log",
         conda:
             ENVIRONMENT
         resources:
@@ -69,14 +69,14 @@ else:
 
     rule measure_agreement:
         input:
-            sweep=VARIANT + "sweep",
+            sweep=f"{VARIANT}sweep",
             clips=CLIPS,
             sheet=SHEET,
         output:
-            out=directory(VARIANT + "agreement"),
-            result=VARIANT + "agreement/result.json",
+            out=directory(f"{VARIANT}agreement"),
+            result=f"{VARIANT}agreement/result.json",
         log:
-            VARIANT_LOGS + "measure_agreement.log",
+            f"{VARIANT_LOGS}measure_agreement.log",
         conda:
             ENVIRONMENT
         resources:
