@@ -103,7 +103,8 @@ def _drawn_tables(
             if min(np.count_nonzero(rows), np.count_nonzero(columns)) == 1:
                 totals += table
                 continue
-            totals[:, *np.ix_(rows > 0, columns > 0)] += random_table.rvs(
+            down, across = np.ix_(rows > 0, columns > 0)
+            totals[:, down, across] += random_table.rvs(
                 rows[rows > 0], columns[columns > 0], size=len(totals), random_state=rng
             )
         yield totals
