@@ -1,4 +1,4 @@
-"""The demo on Slurm and in conda. These need root and minutes: `make test-cluster`."""
+"""The demo on Slurm, in conda and on a full disk. These need root and minutes: `make test-cluster`."""
 
 import os
 import subprocess
@@ -42,3 +42,16 @@ def test_slurm_gives_the_same_summary_though_the_config_is_edited(local_summary,
 def test_conda_gives_the_same_summary(local_summary, tmp_path):
     assert "Activating conda environment" in run(tmp_path, "--sdm", "conda")
     assert (tmp_path / SUMMARY).read_text() == local_summary
+
+
+def test_a_run_that_fills_the_disk_finishes_once_there_is_room(local_summary, tmp_path):
+    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=1m", "tmpfs", tmp_path], check=True)
+    try:
+        for megabytes in (3, 30, 60):
+            subprocess.run(["mount", "-o", f"remount,size={megabytes}m", tmp_path], check=True)
+            run(tmp_path, succeeds=False)
+        subprocess.run(["mount", "-o", "remount,size=1g", tmp_path], check=True)
+        run(tmp_path)
+        assert (tmp_path / SUMMARY).read_text() == local_summary
+    finally:
+        subprocess.run(["umount", tmp_path], check=True)

@@ -10,6 +10,8 @@ from contextlib import contextmanager
 
 import pytest
 
+from facevoice.errors import InputError
+from facevoice.steps.__main__ import run_job
 from tests.pipeline.running import ROOT, SMALL, command, differences, planned, run
 
 INPUTS = ["recordings=in/recordings", "ava=in/ava", "au_tables=in/au_tables", "name=mine"]
@@ -139,3 +141,8 @@ def test_killed_runs_on_one_core_in_another_folder_end_in_the_same_bytes(project
         started.communicate()
     run(tmp_path, *INPUTS, **options)
     assert not differences(project / "results/mine", tmp_path / "results/mine")
+
+
+def test_a_waiting_job_stops_if_its_code_has_changed():
+    with pytest.raises(InputError, match="code changed"):
+        run_job("fit_au", "the digest of an earlier version", {})

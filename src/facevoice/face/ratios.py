@@ -8,7 +8,6 @@ from facevoice.face.geometry import NOSE_BASE, NOSE_TOP, POINTS
 
 RATIOS = POINTS * (POINTS - 1) // 2
 _FIRST, _SECOND = np.triu_indices(POINTS, 1)
-_SHORTEST_NOSE = 0.02  # Of the face's size; real noses are about a third.
 _BLOCK = 32  # Faces whose differences fit in the processor's cache together.
 
 
@@ -16,9 +15,9 @@ def _nose_lengths(landmarks: np.ndarray) -> np.ndarray:
     return np.linalg.norm(landmarks[:, NOSE_TOP] - landmarks[:, NOSE_BASE], axis=1)
 
 
-def has_nose(landmarks: np.ndarray) -> np.ndarray:
-    """Whether each of (n, 68, 2) faces has a nose long enough to divide by."""
-    return _nose_lengths(landmarks) > _SHORTEST_NOSE * np.ptp(landmarks, axis=1).max(axis=1)
+def has_nose(landmarks: np.ndarray, shortest: float = 0.002) -> np.ndarray:
+    """Whether each of (n, 68, 2) faces has a nose over `shortest` times its own size."""
+    return _nose_lengths(landmarks) > shortest * np.ptp(landmarks, axis=1).max(axis=1)
 
 
 def ratio_features(landmarks: ArrayLike) -> np.ndarray:

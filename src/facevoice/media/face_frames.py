@@ -16,6 +16,7 @@ from facevoice.media.shards import Stretch
 from facevoice.media.subject import subject_tracks
 
 _MOSTLY_ALONE = 0.5
+_SHORTEST_NOSE = 0.05  # Of the face's size; real noses are about a third.
 _STILL = 12  # Grey levels by which compression alone can change a still picture.
 
 
@@ -96,7 +97,7 @@ def choose_frames(stretches: list[Stretch], settings: MediaSettings) -> str | No
     """Set `usable` and `kept` among the subject's faces. Gives the reason if none is."""
     stretches = [stretch for stretch in stretches if len(stretch.time)]
     landmarks = _joined(stretches, "landmarks")
-    whole = _joined(stretches, "alone") & has_nose(landmarks)
+    whole = _joined(stretches, "alone") & has_nose(landmarks, _SHORTEST_NOSE)
     if not whole.any():
         return Reason.DEGENERATE_NOSE.because("points 27 and 33 almost meet")
     yaw, pitch = np.abs(yaw_and_pitch(landmarks))

@@ -58,7 +58,10 @@ def run_job(name: str, code: str, job: dict[str, Any]) -> None:
     offered = {**job["inputs"], **job["outputs"], **job["values"]}
     if "scratch" in wanted:
         offered["scratch"] = _scratch(name, code, job)
+    print(f"{name} starts", file=sys.stderr, flush=True)
+    start = time.perf_counter()
     validate_call(run)(**{key: value for key, value in offered.items() if key in wanted})
+    print(f"{name} took {time.perf_counter() - start:.3f} s", file=sys.stderr)
     if "scratch" in wanted:
         shutil.rmtree(offered["scratch"].parent)
     gc.freeze()
