@@ -27,7 +27,9 @@ RNG = np.random.default_rng(2027)
 
 
 def compare(name: str, small: float, large: float) -> None:
-    print_row(f"{name}, ten times the input", "ten runs of the small input", large, 10 * small, None)
+    print_row(
+        f"{name}, ten times the input", "ten runs of the small input", large, 10 * small, None
+    )
 
 
 def _calls(scale: int) -> dict[str, Work]:
@@ -113,7 +115,9 @@ def start_up() -> None:
             during = log.read_text().partition(" starts\n")[2]
             work += sum(map(float, re.findall(r"^\w+ took ([\d.]+) s", during, re.M)))
             work -= sum(map(int, re.findall(r"^import time: +(\d+)", during, re.M))) / 1e6
-        print(f"- imports, start-up and scheduling: {1 - work / wall:.0%} of {wall:.0f} s on one core")
+        print(
+            f"- imports, start-up and scheduling: {1 - work / wall:.0%} of {wall:.0f} s on one core"
+        )
 
 
 if __name__ == "__main__":

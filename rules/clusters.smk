@@ -14,6 +14,8 @@ rule agreement:
 if CONFIG.example == "k_selection":
 
     rule sweep_example:
+        input:
+            history=HISTORY,
         output:
             out=directory(f"{VARIANT}sweep"),
             result=f"{VARIANT}sweep/result.json",
@@ -21,6 +23,7 @@ if CONFIG.example == "k_selection":
             f"{VARIANT_LOGS}sweep_example.log",
         conda:
             ENVIRONMENT
+        threads: 1
         resources:
             **needs(1000, 10),
         params:
@@ -38,6 +41,7 @@ if CONFIG.example == "k_selection":
             f"{VARIANT_LOGS}measure_example_agreement.log",
         conda:
             ENVIRONMENT
+        threads: 1
         resources:
             **needs(1000, 10),
         params:
@@ -59,6 +63,7 @@ else:
             f"{VARIANT_LOGS}sweep_people.log",
         conda:
             ENVIRONMENT
+        threads: 1
         resources:
             **needs(2000, 15, of="recordings", memory_per_gb=20, minutes_per_gb=0.2),
         params:
@@ -79,6 +84,7 @@ else:
             f"{VARIANT_LOGS}measure_agreement.log",
         conda:
             ENVIRONMENT
+        threads: 1
         resources:
             **needs(2000, 15, of="recordings", memory_per_gb=5, minutes_per_gb=0.1),
         params:

@@ -44,6 +44,9 @@ def test_python_examples(demo, page):
 def test_snakemake_commands(demo, tmp_path, words):
     results = demo / "results/demo"
     stand_ins = {key: results / "corpus" / key for key in ("recordings", "ava", "au_tables")}
+    clip = stand_ins["recordings"] / "person001/clip1.mp4"
+    stand_ins["recordings"] = tmp_path / "sheet.csv"
+    stand_ins["recordings"].write_text(f"file,person,digit,sex,site,accent\n{clip},a,1,f,x,y")
     words = [
         f"{key}={stand_ins[key]}" if (key := w.split("=")[0]) in stand_ins else w for w in words
     ]

@@ -85,6 +85,7 @@ def test_each_target_asks_for_only_what_it_needs(tmp_path, target, last, not_nee
         (["recordings=nowhere"], "'nowhere' does not exist"),
         (["recordings=."], "would be written inside"),
         (["name=demo", f"au_tables={ROOT / 'config'}"], "results of another input"),
+        (["recordings=results/demo/corpus/recordings", "experiment=fsdd"], "no column 'digit'"),
         (["ltc", f"au_tables={ROOT / 'config'}"], "no target 'ltc'"),
         (["au", f"au_tables={ROOT / 'envs'}"], "facevoice: .*envs"),
     ],

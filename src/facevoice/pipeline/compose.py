@@ -13,6 +13,7 @@ from hydra.errors import HydraException
 from omegaconf import OmegaConf
 from omegaconf.errors import OmegaConfBaseException
 from pydantic import BaseModel, ValidationError
+from yaml import YAMLError
 
 from facevoice.errors import InputError
 from facevoice.pipeline.schema import INPUTS, Config
@@ -137,8 +138,13 @@ def compose_config(folder: Path, given: Mapping[str, Any], typed: Sequence[str] 
             composed = compose("config", [*choice, *overrides])
         values: Any = OmegaConf.to_container(composed, resolve=True)
     except (HydraException, OmegaConfBaseException) as error:
-        cause = str(error).split("\nSee ")[0]
-        raise InputError(f"The config can't be composed: {cause}. Check 'set'.") from None
+        cause = str(error).splitlines()[0].rstrip(".")
+        raise InputError(
+            f"The config can't be composed: {cause}. Check 'set': a list is written [a,b], and "
+            "text with commas or brackets needs quotes."
+        ) from None
+    except (YAMLError, UnicodeDecodeError) as error:
+        raise InputError(f"{folder}: a config file is not valid YAML in UTF-8: {error}") from None
     set_keys = [word.split("=")[0].lstrip("+") for word in overrides]
     last = {key: reduce(getitem, key.split("."), values) for key in set_keys}
     config = validated(merged(merged(values, changes), last))

@@ -9,6 +9,8 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from facevoice.errors import InputError
+from facevoice.ltc.settings import FACE_CLUSTER
+from facevoice.media.entries import Corpus
 from facevoice.media.listing import list_corpus
 from facevoice.pipeline.code_digest import PACKAGE, code_digest
 from facevoice.pipeline.compose import walk_schema
@@ -96,8 +98,26 @@ def _settle_shards(plan: Plan) -> int:
     return shards
 
 
+def _check_columns(config: Config, corpus: Corpus) -> None:
+    """A misspelt column would otherwise show only after all the cleaning."""
+    columns = ["file", "person", *corpus.entries[0].columns]
+    for _, varied in expand_study(config).values():
+        strata = varied.agreement.strata or []
+        wanted = [
+            ("agreement.strata", name) for name in ([strata] if isinstance(strata, str) else strata)
+        ]
+        wanted += [("ltc.target", varied.ltc.target)] * (varied.ltc.target != FACE_CLUSTER)
+        for key, name in wanted:
+            if name.strip().casefold() not in columns:
+                raise InputError(
+                    f"Config key '{key}': {config.recordings} has no column '{name}', only "
+                    f"{', '.join(columns)}. Correct the name, or add the column to a sheet."
+                )
+
+
 def _add_recordings(plan: Plan, recordings: Path, digests: FileDigests) -> None:
     corpus = list_corpus(recordings, plan.config.one_file_per_person)
+    _check_columns(plan.config, corpus)
     files = [digests.file(entry.path) for entry in corpus.entries]
     said = [(entry.clip, entry.person, entry.columns, entry.line) for entry in corpus.entries]
     plan.digests["recordings"] = digest_of([said, corpus.ignored, files])
