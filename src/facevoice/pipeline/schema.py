@@ -4,6 +4,7 @@ import os
 import re
 from pathlib import Path
 from typing import Any, Literal
+from unicodedata import normalize
 
 from pydantic import Field, NonNegativeInt, field_validator
 
@@ -59,6 +60,7 @@ class Config(Settings):
     @field_validator("name")
     @classmethod
     def _one_folder(cls, name: str | None) -> str | None:
+        name = name and normalize("NFC", name)
         if name is not None and not re.fullmatch(r"\w([\w .,+=@'-]{0,98}\w)?", name):
             raise ValueError("use letters, digits, spaces and . _ -, with no mark at either end")
         return name
@@ -92,4 +94,4 @@ class Config(Settings):
         if self.is_demo and not (self.experiment or "").startswith("demo"):
             parts = ["demo"]
         joined = "_".join(dict.fromkeys(filter(None, [*parts, self.experiment or self.example])))
-        return re.sub(r"[^\w.-]+", "_", joined).strip(".-") or "run"
+        return re.sub(r"[^\w.-]+", "_", normalize("NFC", joined)).strip(".-") or "run"
