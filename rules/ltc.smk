@@ -1,4 +1,4 @@
-"""The liquid time-constant classifier."""
+# The liquid time-constant classifier.
 
 from facevoice.ltc.settings import FACE_CLUSTER
 

@@ -147,11 +147,13 @@ def _add_figures(
     )
     for each in evaluations:
         if each.model == "ltc":
+            decayed = settings.weight_decay > 0
             taus = [network.time_constants() * _FRAME_MS for network in each.networks]
             section.add_figure(
                 "time_constants",
                 *time_constant_figure(taus, settings.tau_init * _FRAME_MS, "ms"),
-                "The learned time constants: how long each unit remembers while its gate is shut.",
+                "The learned time constants: how long each unit remembers while its gate is shut."
+                + (" Weight decay shortens them all, whatever the data." if decayed else ""),
             )
 
 
