@@ -1,13 +1,13 @@
-"""facevoice: from recordings to one report. See README.md."""
+# facevoice: from recordings to one report. See README.md.
 
 
 include: "workflow/common.smk"
 
 
 rule all:
+    default_target: True
     input:
         f"{RESULTS}/report.html",
-    default_target: True
 
 
 include: "rules/demo.smk"

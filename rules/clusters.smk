@@ -1,4 +1,4 @@
-"""The k-sweep, and the agreement of face and voice clusters."""
+# The k-sweep, and the agreement of face and voice clusters.
 
 
 rule sweep:
@@ -70,7 +70,6 @@ else:
             **step("sweep_people", settings="sweep", seed="seed"),
         shell:
             STEP
-
 
     rule measure_agreement:
         input:

@@ -1,8 +1,4 @@
-"""The generated corpus, which stands in for all three inputs when none is given."""
-
-
-def get_demo(*keys):
-    return lambda _: CONFIG.demo.model_dump(include=set(keys))
+# The generated corpus, which stands in for all three inputs when none is given.
 
 
 if CONFIG.is_demo:

@@ -1,4 +1,4 @@
-"""Landmarks, ratios and MFCCs of what cleaning kept."""
+# Landmarks, ratios and MFCCs of what cleaning kept.
 
 
 rule features:

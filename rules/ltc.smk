@@ -1,20 +1,7 @@
 # The liquid time-constant classifier.
 
-from facevoice.ltc.settings import FACE_CLUSTER
 
-
-def get_ltc_settings(wildcards):
-    return get_config(wildcards).ltc
-
-
-def get_ltc_threads(wildcards):
-    settings = get_ltc_settings(wildcards)
-    return settings.devices * (settings.threads + settings.workers)
-
-
-def get_face_clusters(wildcards):
-    wanted = get_ltc_settings(wildcards).target == FACE_CLUSTER
-    return [f"{RESULTS}/{wildcards.variant}sweep"] if wanted else []
+include: "../workflow/ltc.smk"
 
 
 rule ltc:
@@ -25,6 +12,8 @@ rule ltc:
 if CONFIG.example == "irregular_sampling":
 
     rule irregular_sampling:
+        input:
+            history=HISTORY,
         output:
             out=directory(f"{VARIANT}ltc"),
             result=f"{VARIANT}ltc/result.json",

@@ -1,4 +1,4 @@
-"""Decoding and cleaning the recordings."""
+# Decoding and cleaning the recordings.
 
 
 rule media:

@@ -23,9 +23,8 @@ trap stop EXIT
 ip -n "$space" link set lo up
 ip -n "$space" address add 127.0.0.2/8 dev lo # slurmctld can't resolve names with one address.
 
-export SLURM_CONF=$scratch/slurm.conf
 echo CgroupPlugin=cgroup/v1 >"$scratch/cgroup.conf"
-cat >"$SLURM_CONF" <<CONF
+cat >"$scratch/slurm.conf" <<CONF
 ClusterName=test
 SlurmctldHost=$host(127.0.0.1)
 SlurmUser=root
@@ -54,8 +53,11 @@ PartitionName=test Nodes=ALL Default=YES MaxTime=INFINITE State=UP
 CONF
 mkdir "$scratch/state" "$scratch/spool"
 
+# Snakemake drops SLURM_CONF inside jobs, so the config is mounted where only these can see it.
+inside=(ip netns exec "$space" sh -c 'mount --bind "$0" /etc/slurm && exec "$@"' "$scratch")
+
 start() {
-  ip netns exec "$space" "$@" >>"$scratch/daemons.log" 2>&1 &
+  "${inside[@]}" "$@" >>"$scratch/daemons.log" 2>&1 &
   daemons+=($!)
 }
 
@@ -66,8 +68,8 @@ sleep 1
 start slurmctld -D
 start slurmd -D
 for _ in {1..30}; do
-  if ip netns exec "$space" sinfo --noheader 2>/dev/null | grep -q idle; then
-    ip netns exec "$space" "$@"
+  if "${inside[@]}" sinfo --noheader 2>/dev/null | grep -q idle; then
+    "${inside[@]}" "$@"
     exit
   fi
   sleep 1

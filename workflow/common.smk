@@ -1,4 +1,4 @@
-"""The plan of this run, and the functions that every rule is wired with."""
+# The plan of this run, and the functions that every rule is wired with.
 
 import json
 import os
@@ -90,6 +90,11 @@ def get_config(wildcards):
 def get_generated(source):
     """The demo's folder for one of the three inputs. A user's own is followed by its digest."""
     return [PLAN.source(source)] if CONFIG.is_demo else [HISTORY]
+
+
+def get_demo(*keys):
+    """For `step`: only the demo's settings that a job reads, so that no other reruns it."""
+    return lambda _: CONFIG.demo.model_dump(include=set(keys))
 
 
 def get_target(stage, *paths):

@@ -116,7 +116,7 @@ def test_a_study_shares_its_inputs_and_ends_in_a_comparison(corpus, tmp_path):
     each = [variant["au"]["r2_test"] for variant in summary["variants"].values()]
     row = summary["comparison"][0]
     assert row["seeds"] == len(each) == 2 and row["value"] == pytest.approx(sum(each) / 2)
-    assert row["high"] - row["value"] == pytest.approx(12.706 * abs(each[0] - each[1]) / 2, 1e-3)
+    assert row["value"] - row["low"] == pytest.approx(12.706 * abs(each[0] - each[1]) / 2, 1e-3)
     assert (results / "variants/seed-1/report.html").exists()
     jobs = planned(tmp_path, "seeds=[0,1,2]", settings="grid.ltc.hidden_size=[8,16]")
     assert (jobs["gather_features"], jobs["train_ltc"]) == (1, 6)

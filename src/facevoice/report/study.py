@@ -27,7 +27,7 @@ def _over_seeds(runs: pd.DataFrame) -> pd.Series:
     low, high = runs["low"].iloc[0], runs["high"].iloc[0]
     if count > 1:
         margin = stdtrit(count - 1, 0.975) * runs["value"].sem()
-        low, high = mean - margin, mean + margin
+        low, high = mean - margin, min(mean + margin, 1 if runs["value"].max() <= 1 else np.inf)
     seconds = runs["seconds"].mean()
     return pd.Series({"seeds": count, "value": mean, "low": low, "high": high, "seconds": seconds})
 
