@@ -10,10 +10,10 @@ rule fit_au:
     input:
         generated=get_generated("au_tables"),
     output:
-        out=directory(VARIANT + "au"),
-        result=VARIANT + "au/result.json",
+        out=directory(f"{VARIANT}au"),
+        result=f"{VARIANT}au/result.json",
     log:
-        VARIANT_LOGS + "fit_au.log",
+        f"{VARIANT_LOGS}fit_au.log",
     conda:
         ENVIRONMENT
     threads: 1

@@ -14,7 +14,7 @@ DEFAULT_MFCC = MfccSettings()
 _FFT = 512
 _COEFFICIENTS = 13
 _FIXED_FLOOR = float(np.finfo(float).eps)
-_BLOCK = 256  # Frames whose spectra fit in the processor's cache together.
+_BLOCK = 64  # Frames at a time: their spectra stay in the cache, and need no fresh memory.
 
 
 @lru_cache
