@@ -56,9 +56,8 @@ def train(grid: pd.DataFrame) -> None:
     sheet = pd.concat([grid, drawn.assign(person="drawn", split="train")])
     variants: list[dict[str, object]] = [{"asd.fold": fold} for fold in range(len(FOLDS))]
     variants.append({"asd.fold": 1, "asd.pick_on": "val"})
-    run_pipeline(
-        RESULTS.name, sheet, "asd", variants=variants, asd={"models": ["sync", "correlator"]}
-    )
+    asd = {"models": ["sync", "correlator"], "sync": {"max_epochs": 4, "batches_per_epoch": 125}}
+    run_pipeline(RESULTS.name, sheet, "asd", variants=variants, asd=asd)
 
 
 def spoil(source: Path, path: Path, rng: np.random.Generator) -> None:

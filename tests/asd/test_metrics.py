@@ -54,12 +54,12 @@ def test_weights_count_as_repeated_rows(rows, random):
     assert ranking.auc(weights) == pytest.approx(sklearn.roc_auc_score(*repeated))
 
 
-@given(ROWS)
-def test_the_threshold_has_the_best_f1(rows):
-    labels, scores = np.transpose(rows)
-    best = max(sklearn.f1_score(labels, scores >= cut) for cut in set(scores))
-    called = scores >= Ranking(labels, scores).best_threshold()
-    assert f1_score(labels == 1, called) == pytest.approx(best)
+@given(ROWS, st.randoms())
+def test_precision_meets_recall_at_the_threshold(rows, random):
+    labels, scores = np.transpose(rows)[0], np.array(random.sample(range(100), len(rows)))
+    called = scores >= Ranking(labels, scores).break_even()
+    assert sklearn.precision_score(labels, called) == sklearn.recall_score(labels, called)
+    assert f1_score(labels == 1, called) == pytest.approx(sklearn.f1_score(labels, called))
 
 
 @pytest.mark.parametrize(

@@ -61,11 +61,14 @@ class Ranking:
         area = np.trapezoid(np.append(0, hits), np.append(0, misses))
         return float(area / (hits[-1] * misses[-1] or np.nan))
 
-    def best_threshold(self) -> float:
-        """The threshold with the highest F1, midway to the next lower score."""
+    def break_even(self) -> float:
+        """The threshold at which precision meets recall, midway to the next lower score.
+
+        It varies far less between small samples than that of the highest F1, whose peak is flat.
+        """
         hits, called = self._counts(None)
-        best = int(np.argmax(hits / (called + hits[-1])))
-        return float(self.thresholds[best : best + 2].mean())
+        step = int(np.argmin(abs(called - hits[-1])))
+        return float(self.thresholds[step : step + 2].mean())
 
 
 def average_precision(labels: ArrayLike, scores: ArrayLike) -> float:

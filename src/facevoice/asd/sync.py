@@ -1,7 +1,8 @@
 """The arithmetic of `sync`: do these lips make this sound?
 
 Two towers turn lips and sound into embeddings, frame by frame. Their similarity near no offset,
-against that at other offsets, is the evidence, and a small head weighs it over several windows.
+against that at other offsets, is the evidence, summed over nearly three seconds. A small head
+vetoes it where there is no speech, or where shorter windows disagree.
 
 The functions take `xp`, which is `torch` in training and `numpy` in use, so that scoring a video
 needs no torch. Arrays are (tracks, frames, channels), at 25 frames a second.
@@ -20,9 +21,13 @@ TAPS = ((-1, 0, 1), (-2, -1, 0, 1), (-3, -1, 0, 1))
 """The frames that each convolution reads, relative to its own."""
 FIXED_AHEAD = 4
 """Frames of look-ahead spent before the windows: the taps, and one for resampling."""
-NEAR, FAR = 3, 8
-"""Sound up to NEAR frames off is still in step. Further offsets, up to FAR, are the contrast."""
-WINDOWS = ((3, 3), (8, 8), (12, 0), (0, 12), (21, 21), (50, 21))
+FAR = 8
+"""The largest offset, in frames, at which lips and sound are compared."""
+_DISCOUNTS = (0.5, 0.45, 0.35, 0.0, 0.35, 0.45, 0.5)
+"""Cameras are often a little out of step, so agreement at these offsets counts too, for less."""
+NEAR = len(_DISCOUNTS) // 2
+_SHARPNESS = 3
+WINDOWS = ((4, 4), (12, 0), (0, 12), (45, 21))
 """Frames back and ahead over which evidence is summed. The look-ahead cuts them short."""
 MOST_AHEAD = max(ahead for _, ahead in WINDOWS)
 BASELINE = 50
@@ -106,16 +111,26 @@ def evidence(xp: ModuleType, face: Array, voice: Array) -> Array:
     return similarity - similarity.mean(2)[..., None]
 
 
+def _soft_maximum(xp: ModuleType, x: Array) -> Array:
+    return xp.log(xp.exp(_SHARPNESS * x).sum(2))[..., None] / _SHARPNESS
+
+
 def judge(xp: ModuleType, weights: Weights, similarity: Array, cues: Array, ahead: int) -> Array:
     """The logit of speaking, (tracks, frames), with windows that reach at most `ahead` frames."""
-    near = slice(FAR - NEAR, FAR + NEAR + 1)
+    discounts = xp.asarray(_DISCOUNTS, dtype=similarity.dtype, device=similarity.device)
+    activity = ((similarity**2).mean(2)[..., None] + 1e-4) ** 0.5
+    similarity = xp.concat([similarity, activity], axis=2)
     features = [cues, window_sum(xp, cues, 4, min(ahead, 4)) / 8]
-    features.append(xp.ones_like(cues[..., :1]) * (ahead / MOST_AHEAD))
+    features.append(xp.ones_like(activity) * (ahead / MOST_AHEAD))
     for back, forward in WINDOWS:
-        summed = window_sum(xp, similarity, back, min(forward, ahead)) / (back + forward) ** 0.5
-        odds = xp.exp(2 * summed)
-        in_step = (odds[..., near] * xp.exp(weights["offset_prior"])).sum(2)
-        out_of_step = odds[..., : near.start].sum(2) + odds[..., near.stop :].sum(2)
-        features.append(xp.log(xp.stack([in_step, out_of_step], axis=2)) / 2)
+        summed = window_sum(xp, similarity, back, min(forward, ahead))
+        # As a share of what there was to compare, agreement is alike for all people and cameras.
+        amount = summed[..., -1:] + 2
+        share = summed[..., :-1] / amount
+        in_step = _soft_maximum(xp, share[..., FAR - NEAR : FAR + NEAR + 1] - discounts)
+        features += [2 * in_step, 2 * _soft_maximum(xp, share), xp.log(amount) / 2]
     hidden = _linear(weights, "head.first", xp.concat(features, axis=2)).clip(min=0)
-    return _linear(weights, "head.last", hidden)[..., 0]
+    head = _linear(weights, "head.last", hidden)
+    veto = xp.logaddexp(xp.zeros_like(head[..., 0]), -head[..., 0] - 2)
+    # The longest window decides. Only the large size has a second output, which may overrule it.
+    return 6 * (in_step[..., 0] - 0.7) - veto + head[..., 1:].sum(2)

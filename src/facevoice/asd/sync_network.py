@@ -45,9 +45,10 @@ class SyncNetwork(nn.Module):
         face_inputs = 2 * len(LIP_POINTS) + MOUTH_FEATURES + large * _CROP_FEATURES
         self.face = _tower(face_inputs, width, face_cues)
         self.voice = _tower(MEL_WIDTH, width, voice_cues)
-        features = 2 * (face_cues + voice_cues + len(sync.WINDOWS)) + 1
-        self.head = nn.ModuleDict({"first": nn.Linear(features, 48), "last": nn.Linear(48, 1)})
-        self.offset_prior = nn.Parameter(-torch.arange(-sync.NEAR, sync.NEAR + 1.0).abs())
+        features = 2 * (face_cues + voice_cues) + 3 * len(sync.WINDOWS) + 1
+        self.head = nn.ModuleDict(
+            {"first": nn.Linear(features, 48), "last": nn.Linear(48, 1 + large)}
+        )
 
     def read_crops(self, crops: Tensor) -> Tensor:
         """(tracks, frames, 112, 112) in 0..255 to (tracks, frames, features)."""
@@ -62,7 +63,9 @@ class SyncNetwork(nn.Module):
         looks = None
         if self.crops is not None:
             batches = torch.tensor(face.crops).split(_SCORING_BATCH)
-            read = [self.read_crops(batch.to(self.offset_prior)[None])[0] for batch in batches]
+            read = [
+                self.read_crops(batch.to(next(self.parameters()))[None])[0] for batch in batches
+            ]
             looks = torch.cat(read).cpu().numpy()
         weights = {name: value.detach().cpu().numpy() for name, value in self.named_parameters()}
         return SyncScorer(weights).logits(face, sounds, look_ahead, looks)

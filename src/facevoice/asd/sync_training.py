@@ -154,12 +154,12 @@ class SyncBatches:
 def _decision_loss(
     weights: sync.Weights, face: Tensor, voice: Tensor, speaking: Tensor, same_sound: Tensor
 ) -> Tensor:
-    """Each face is judged with its own sound, and with one that is dubbed, shifted or muted."""
+    """Each face is judged with its own sound, and with one dubbed, shifted, paced or muted."""
     frames = speaking.shape[1]
     clock, silence, voice = torch.arange(frames, device=face.device), voice[-1:], voice[:-1]
     # Real recordings are often a frame or two out of step.
     lag = (torch.randn_like(speaking[:, :1]) * 1.2).round().clip(-sync.NEAR, sync.NEAR).long()
-    own = _take_frames(voice, (clock + lag * augment.sometimes(lag, 0.5)).clip(0, frames - 1))
+    own = _take_frames(voice, (clock + lag * augment.sometimes(lag, 0.3)).clip(0, frames - 1))
     dubbed = ~same_sound.roll(1, 0).diagonal()[:, None] & augment.sometimes(lag, 0.75)
     least = min(sync.FAR + 1, frames // 2)
     shift = torch.randint_like(lag, least, frames - least + 1)
@@ -170,7 +170,7 @@ def _decision_loss(
     pace = augment.uniform(lag, 0.15, 0.35) * torch.where(augment.sometimes(lag, 0.5), 1, -1)
     drift = (pace * (clock - torch.multinomial(speaking + 1e-3, 1))).round().long()
     drifting = _take_frames(voice, (clock + drift).clip(0, frames - 1))
-    wrong = torch.where(augment.sometimes(wrong, 0.2 * (frames >= 2 * sync.RATE)), drifting, wrong)
+    wrong = torch.where(augment.sometimes(wrong, 0.4 * (frames >= 2 * sync.RATE)), drifting, wrong)
     wrong = torch.where(augment.sometimes(wrong, 0.05), silence, wrong)
 
     faces, voices, size = torch.cat([face, face]), torch.cat([own, wrong]), sync.EMBEDDING

@@ -37,7 +37,7 @@ class SpeakerTask:
 
     def validate(self, model: Scorer) -> dict[str, float]:
         ranking = rank_examples(model, self.batches.store, self.pick, model.look_aheads[-1])
-        threshold = ranking.best_threshold()
+        threshold = ranking.break_even()
         return {"score": ranking.average_precision(), "auc": ranking.auc(), "threshold": threshold}
 
 
@@ -77,7 +77,7 @@ def train_model(
         result = fit(network, SpeakerTask(batches, pick), recipe, seed=seed, scratch=scratch)
         thresholds[scorer.look_aheads[-1]] = result.history[result.best_epoch - 1]["threshold"]
     for look_ahead in set(scorer.look_aheads) - set(thresholds):
-        thresholds[look_ahead] = rank_examples(scorer, store, pick, look_ahead).best_threshold()
+        thresholds[look_ahead] = rank_examples(scorer, store, pick, look_ahead).break_even()
     metadata["thresholds"] = sorted(thresholds.items())
     metadata["parameters"] = sum(weight.numel() for weight in network.parameters())
     save_checkpoint(path, network, CHECKPOINT_KIND, metadata)

@@ -106,9 +106,9 @@ def _methods(detector: Detector, settings: AsdSettings, unit: str) -> str:
     return (
         f"Active speakers were detected with {name}, {_MODELS[name]}. A score looked at most "
         f"{detector.look_ahead:g} s ahead. The epoch (by average precision, where there is "
-        f"training) and the threshold (by F1) {picked}. Average precision is the interpolated "
-        "measure of AVA ActiveSpeaker (Roth et al.), with tied scores as one step. Intervals come "
-        f"from resampling whole {unit}."
+        f"training) and the threshold (where precision meets recall) {picked}. "
+        "Average precision is the interpolated measure of AVA ActiveSpeaker (Roth et al.), with "
+        f"tied scores as one step. Intervals come from resampling whole {unit}."
     )
 
 
