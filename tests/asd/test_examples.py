@@ -70,3 +70,8 @@ def test_a_swap_never_brings_the_same_sound(store):
 def test_too_few_people_skip_the_branch(clips):
     with pytest.raises(TooLittleData, match="Add"):
         assign_parts(recordings(clips), AsdSettings(), 0)
+
+
+def test_a_checkpoint_can_be_evaluated_on_one_person():
+    parts = assign_parts(recordings([3]), AsdSettings(), 0, training=False)
+    assert people(parts)["val"] == ["p0"]

@@ -54,3 +54,8 @@ def test_refuses_what_the_official_script_does(score, last, cause):
 def test_placeholder_labels_give_no_figure(score):
     code, printed = score(TRUTH[1:3], GIVEN[1:3])
     assert code == 1 and "placeholders" in printed
+
+
+def test_a_bad_first_row_is_not_taken_for_a_header(score):
+    code, printed = score([TRUTH[0].replace("900.4", "soon"), *TRUTH[1:]], GIVEN[1:])
+    assert code == 1 and "line 1, column frame_timestamp" in printed

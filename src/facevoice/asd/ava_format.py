@@ -38,7 +38,9 @@ def find_ava_table(path: Path, ninth: str = "label_id") -> Table | None:
         return Table(path, names, table.delimiter, table.first_line)
 
     def is_row(cells: list[str]) -> bool:
-        return len(cells) >= 8 and bool(cells[0] and cells[7] and _NUMBER.fullmatch(cells[1]))
+        # Either sign will do, lest a first row with one bad cell be passed over as a header.
+        labelled = any(cell.upper() in _CODES for cell in cells[6:9:2])
+        return len(cells) >= 8 and (labelled or bool(_NUMBER.fullmatch(cells[1])))
 
     if first_row := find_table(path, is_row):
         extra = [ninth, *map(str, range(9, len(first_row.names)))]
@@ -85,7 +87,11 @@ def match_predictions(truth_path: Path, predictions_path: Path) -> tuple[np.ndar
     """Whether each row of the truth is positive, and its score, after the official checks."""
     truth = read_annotations(truth_path)
     _refuse(
-        truth_path, truth, truth["code"] == UNKNOWN, "have an unknown label", f"Use one of {LABELS}"
+        truth_path,
+        truth,
+        truth["code"] == UNKNOWN,
+        "have an unknown label",
+        f"Use {', '.join(LABELS)}",
     )
     if not (truth["code"] == POSITIVE).any():
         raise InputError(

@@ -70,7 +70,7 @@ def _splits(tracks: pd.DataFrame, settings: AsdSettings, seed: int) -> pd.Series
         count = min(settings.folds, len(set(groups_of(train))))
         if settings.fold >= count:
             raise InputError(f"asd.fold is {settings.fold}, of {count} folds from 0. Lower it.")
-        folds = assign_folds(groups_of(train), max(count, 2), seed=seed, strata=_amounts(train))
+        folds = assign_folds(groups_of(train), count, seed=seed, strata=_amounts(train))
         split[train.index[folds == settings.fold]] = "val"
     return split
 
@@ -118,6 +118,12 @@ def assign_parts(
             "No recording shows one face of a known person with sound. Add videos in which people "
             "speak, or give a data set in AVA's format with ava=DIR."
         )
+    found, needed = len(set(groups_of(tracks))), 3 if settings.pick_on == "holdout" else 2
+    if training and found < needed:
+        raise TooLittleData(
+            f"Training, picking and testing need {needed} people or videos with a face and sound, "
+            f"and there are only {found}. Add more, or evaluate a model with asd.checkpoint=FILE."
+        )
     split = _splits(tracks, settings, seed)
     if training and settings.pick_on == "holdout" and not (split == "pick").any():
         train = _open_to_choice(tracks, split)
@@ -127,8 +133,8 @@ def assign_parts(
     if settings.pick_on == "val":
         parts["pick"] = parts["val"]
     for name, purpose in {"train": "training", "pick": "picking", "val": "testing"}.items():
-        needed = training or (name == "val" and parts["test"].empty)
-        if needed and not parts[name]["positives"].any():
+        used = training or (name == "val" and parts["test"].empty)
+        if used and not parts[name]["positives"].any():
             raise TooLittleData(
                 f"No face speaks in the videos that are left for {purpose}. "
                 "Add videos of more people speaking."

@@ -157,8 +157,10 @@ def describe_model(
     )
     if tracks["model_labelled"].any():
         section.caveats.append(
-            "Speaker detection is model-labelled: a lone face counts as speaking wherever speech "
-            "was kept for it, and as not speaking when dubbed. This is no AVA figure."
+            "Speaker detection is model-labelled: a lone face counts as speaking wherever cleaning "
+            "kept speech for it, and as not speaking when dubbed. Unless the audio is vouched for, "
+            "cleaning has dropped speech that the shipped detector doubts, which flatters the "
+            "figures. They are no AVA figures."
         )
     if groups < _FEW_GROUPS:
         section.caveats.append(
