@@ -6,6 +6,7 @@ With `--gpu`, the large `sync` and the two-tower models on a GPU, in both precis
 import sys
 import time
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -97,11 +98,10 @@ def on_cpu(store: TrackStore) -> None:
     rng = np.random.default_rng(0)
     for rows in (1_000, 768_000):
         pair = rng.random(rows) < 0.3, rng.random(rows)
-        times = best_times(
-            lambda pair=pair: average_precision(*pair),
-            lambda pair=pair: average_precision_score(*pair),
+        ours, theirs = best_times(
+            partial(average_precision, *pair), partial(average_precision_score, *pair)
         )
-        print_row(f"`average_precision`, {rows:,} rows", "scikit-learn", *times, 2)
+        print_row(f"`average_precision`, {rows:,} rows", "scikit-learn", ours, theirs, 2)
 
 
 def on_gpu(store: TrackStore) -> None:

@@ -58,10 +58,9 @@ def neighbours(xp: ModuleType, x: Array, taps: tuple[int, ...]) -> Array:
     return xp.concat([padded[:, start : start + x.shape[1]] for start in starts], axis=2)
 
 
-def changes(xp: ModuleType, x: Array, seen: Array) -> Array:
-    """`x` less its trailing mean, which takes out the person, the camera and the microphone."""
-    mean = window_sum(xp, x * seen, BASELINE, 0) / window_sum(xp, seen, BASELINE, 0).clip(min=1)
-    return (x - mean) * seen
+def _baseline(xp: ModuleType, x: Array, seen: Array) -> Array:
+    """The trailing mean. Taking it off takes out the person, the camera and the microphone."""
+    return window_sum(xp, x * seen, BASELINE, 0) / window_sum(xp, seen, BASELINE, 0).clip(min=1)
 
 
 def _linear(weights: Weights, name: str, x: Array) -> Array:
@@ -89,7 +88,7 @@ def embed_face(
     dropout: Callable[[Array], Array] = lambda x: x,
 ) -> tuple[Array, Array]:
     """Embeddings and cues, from views of a face that each come with where they were seen."""
-    parts = [changes(xp, view, seen) for view, seen in views]
+    parts = [(view - _baseline(xp, view, seen)) * seen for view, seen in views]
     return _tower(xp, weights, "face", xp.concat(parts, axis=2), dropout)
 
 
@@ -97,7 +96,11 @@ def embed_voice(
     xp: ModuleType, weights: Weights, mel: Array, dropout: Callable[[Array], Array] = lambda x: x
 ) -> tuple[Array, Array]:
     """Embeddings and cues, from the log-mel rows of each frame."""
-    mel = changes(xp, mel, xp.ones_like(mel[..., :1]))
+    heard = xp.ones_like(mel[..., :1])
+    power = _baseline(xp, xp.exp(xp.asarray(mel, dtype=xp.float64)), heard)
+    level = xp.asarray(xp.log(power.clip(min=1e-30)), dtype=mel.dtype)
+    # Both bounds make the digital silence of a noise gate look like a quiet room.
+    mel = (mel - xp.maximum(_baseline(xp, mel, heard), level - 6)).clip(min=-7)
     return _tower(xp, weights, "voice", mel / 2.5, dropout)
 
 

@@ -96,6 +96,7 @@ class SyncBatches:
         face = self.store.face(track, self.pixels, slice(max(start - 1, 0), stop + 1))
         item = {name: self.store.read(track, name, rows) for name in ("mel", "speech")}
         item["lips"], item["meshed"] = resample(face.times, face.lips, steps)
+        assert face.mouths is not None
         item["mouths"], item["seen"] = resample(face.times, face.mouths, steps)
         if face.crops is not None:
             nearest = np.interp(steps, face.times, np.arange(len(face.times))).round()
@@ -178,8 +179,9 @@ def _decision_loss(
     cues = torch.cat([faces[..., size:], voices[..., size:]], dim=2)
     labels = torch.cat([speaking, torch.zeros_like(speaking)])[..., None]
     losses = []
-    for columns in ((similarity, cues, labels), tuple(_take_turns(similarity, cues, labels))):
+    whole = similarity, cues, labels
+    for similarity, cues, labels in (whole, _take_turns(*whole)):
         ahead = (1, 1, 8, sync.MOST_AHEAD, sync.MOST_AHEAD)[_draw(0, 4)]
-        logits = sync.judge(torch, weights, *columns[:2], ahead)
-        losses.append(binary_cross_entropy_with_logits(logits, columns[2][..., 0]))
+        logits = sync.judge(torch, weights, similarity, cues, ahead)
+        losses.append(binary_cross_entropy_with_logits(logits, labels[..., 0]))
     return 4 * losses[0] + 2 * losses[1]
