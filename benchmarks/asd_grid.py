@@ -56,7 +56,9 @@ def train(grid: pd.DataFrame) -> None:
     sheet = pd.concat([grid, drawn.assign(person="drawn", split="train")])
     variants: list[dict[str, object]] = [{"asd.fold": fold} for fold in range(len(FOLDS))]
     variants.append({"asd.fold": 1, "asd.pick_on": "val"})
-    asd = {"models": ["sync", "correlator"], "sync": {"max_epochs": 4, "batches_per_epoch": 125}}
+    # One long epoch: two validation people are too few to choose among several.
+    recipe = {"max_epochs": 1, "batches_per_epoch": 600}
+    asd = {"models": ["sync", "correlator"], "sync": recipe, "false_alarms": 0.07}
     run_pipeline(RESULTS.name, sheet, "asd", variants=variants, asd=asd)
 
 

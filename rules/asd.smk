@@ -36,7 +36,7 @@ def get_settings(*keys):
     def settings(wildcards):
         recipes = {"sync": ["sync"], "correlator": [], "two_tower": ["two_tower"]}
         recipe = recipes.get(wildcards.model, ["two_tower", "transfer"])
-        wanted = {"folds", "fold", "pick_on", "holdout", *recipe, *keys}
+        wanted = {"folds", "fold", "pick_on", "holdout", "false_alarms", *recipe, *keys}
         return get_config(wildcards).asd.model_dump(include=wanted) | {"models": [wildcards.model]}
 
     return settings
@@ -70,6 +70,7 @@ def get_trained(wildcards):
 
 wildcard_constraints:
     model="sync|two_tower|transfer|correlator",
+    part=r"\d+",
 
 
 rule asd:
@@ -101,10 +102,10 @@ if FILL_STORE and FROM_AVA:
             rows=f"{WORK}/ava_rows.parquet",
             models=FACE_MODELS,
         output:
-            out=directory(STORE + "/{part,\\d+}"),
-            index=STORE + "/{part,\\d+}/tracks.parquet",
+            out=directory(f"{STORE}/{{part}}"),
+            index=f"{STORE}/{{part}}/tracks.parquet",
         log:
-            LOGS + "/pack_ava/{part}.log",
+            f"{LOGS}/pack_ava/{{part}}.log",
         conda:
             ENVIRONMENT
         threads: 1
@@ -140,9 +141,9 @@ elif FILL_STORE:
 
 rule fetch_vgg16:
     output:
-        out=WORK + "/vgg16/{source}.safetensors",
+        out=f"{WORK}/vgg16/{{source}}.safetensors",
     log:
-        LOGS + "/fetch_vgg16/{source}.log",
+        f"{LOGS}/fetch_vgg16/{{source}}.log",
     localrule: True
     conda:
         ENVIRONMENT
@@ -160,10 +161,10 @@ rule train_asd:
         store=STORE_INDEX,
         vgg=get_vgg,
     output:
-        out=directory(VARIANT_WORK + "asd/{model}"),
-        result=VARIANT_WORK + "asd/{model}/result.json",
+        out=directory(f"{VARIANT_WORK}asd/{{model}}"),
+        result=f"{VARIANT_WORK}asd/{{model}}/result.json",
     log:
-        VARIANT_LOGS + "train_asd/{model}.log",
+        f"{VARIANT_LOGS}train_asd/{{model}}.log",
     conda:
         ENVIRONMENT
     threads: get_training_threads
@@ -181,10 +182,10 @@ rule evaluate_asd:
         store=STORE_INDEX,
         trained=get_trained,
     output:
-        out=directory(VARIANT + "asd/{model}"),
-        result=VARIANT + "asd/{model}/result.json",
+        out=directory(f"{VARIANT}asd/{{model}}"),
+        result=f"{VARIANT}asd/{{model}}/result.json",
     log:
-        VARIANT_LOGS + "evaluate_asd/{model}.log",
+        f"{VARIANT_LOGS}evaluate_asd/{{model}}.log",
     conda:
         ENVIRONMENT
     threads: 1

@@ -6,7 +6,7 @@ from facevoice.asd import sync
 from facevoice.asd.augment import vary_crops
 from facevoice.asd.correlator import Correlator
 from facevoice.asd.detector import load_detector
-from facevoice.asd.evaluation import score_examples
+from facevoice.asd.evaluation import describe_frames, false_alarm_threshold, score_examples
 from facevoice.asd.examples import assign_parts, make_examples
 from facevoice.asd.faces import LIP_POINTS, FaceTrack, describe_face, resample
 from facevoice.asd.settings import AsdSettings
@@ -101,3 +101,16 @@ def test_sync_trains_to_the_same_bytes_and_scores_faces_without_a_mesh(store, tm
     scorer, val = load_detector(tmp_path / "a").scorer, make_examples(parts["val"], 0)
     logits = score_examples(scorer, store, val, 1.0, controls=True)
     assert logits.shape == (4, parts["val"]["times_rows"].sum()) and np.isfinite(logits).all()
+
+
+def test_a_threshold_can_be_set_by_its_false_alarms(store):
+    settings = AsdSettings(false_alarms=0.25, pick_on="val")
+    parts = assign_parts(store, settings, 0)
+
+    class Clock(Correlator):
+        def logits(self, face, sounds, look_ahead):
+            return face.times[None]
+
+    swapped = describe_frames(store, make_examples(parts["pick"], 0)).query("swapped_speech")
+    threshold = false_alarm_threshold(Clock(), store, parts["pick"], 1.0, 0.25, seed=0)
+    assert (swapped["frame_timestamp"] > threshold).mean() == pytest.approx(0.25, abs=0.15)

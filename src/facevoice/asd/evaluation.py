@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from facevoice.asd.ava_format import BOX, LABELS
-from facevoice.asd.examples import Example, borrow_sound
+from facevoice.asd.examples import Example, borrow_sound, make_examples
 from facevoice.asd.faces import step_of_frame
 from facevoice.asd.metrics import Ranking
 from facevoice.asd.scorer import Scorer
@@ -15,6 +15,7 @@ from facevoice.asd.store import TrackStore
 
 CONDITIONS = ("own", "muted", "swapped", "shifted")
 SHIFT_SECONDS = 0.5
+_FEWEST_DUBS = 200
 
 
 def _sounds(store: TrackStore, example: Example, column: str) -> list[np.ndarray]:
@@ -56,6 +57,27 @@ def rank_examples(
 def _swapped_speech(store: TrackStore, example: Example, times: np.ndarray) -> np.ndarray:
     speech = borrow_sound(store, example.track, example.swap, "speech")
     return speech[step_of_frame(times)] & (example.dubbed_by is None)
+
+
+def false_alarm_threshold(
+    scorer: Scorer,
+    store: TrackStore,
+    tracks: pd.DataFrame,
+    look_ahead: float,
+    share: float,
+    seed: int,
+) -> float:
+    """The logit that `share` of the frames under swapped-in speech exceed."""
+    logits = []
+    # A few tracks are each dubbed many times, lest one lucky match set the threshold.
+    for draw in range(-(-_FEWEST_DUBS // len(tracks))):
+        for example in make_examples(tracks, seed + draw):
+            if example.dubbed_by is None:
+                face = store.face(example.track, scorer.pixels)
+                sound = borrow_sound(store, example.track, example.swap, scorer.hears)
+                during = _swapped_speech(store, example, face.times)
+                logits.append(scorer.logits(face, [sound], look_ahead)[0, during])
+    return float(np.quantile(np.concatenate(logits), 1 - share))
 
 
 def describe_frames(store: TrackStore, examples: Sequence[Example]) -> pd.DataFrame:

@@ -93,6 +93,9 @@ class AsdSettings(Settings):
     """Where the epoch and threshold are picked. `val` flatters the figure, and labels it so."""
     holdout: float = Field(0.2, gt=0, lt=1)
     """The share of the train split's videos or people that is held out for picking."""
+    false_alarms: float | None = Field(None, gt=0, lt=1)
+    """Pick the threshold that marks this share of dubbed speech. With `null`, where precision
+    meets recall."""
     look_ahead: float | None = Field(None, ge=0.2)
     """Seconds that a score may look ahead. With `null`, 1 s, or 1.5 s for the two-tower models."""
     sync: SyncSettings = SyncSettings()

@@ -10,7 +10,7 @@ import torch
 
 from facevoice.asd.correlator import Correlator
 from facevoice.asd.detector import build_network
-from facevoice.asd.evaluation import rank_examples
+from facevoice.asd.evaluation import false_alarm_threshold, rank_examples
 from facevoice.asd.examples import Example, make_examples
 from facevoice.asd.scorer import Scorer
 from facevoice.asd.settings import CHECKPOINT_KIND, AsdSettings, ModelName
@@ -76,8 +76,14 @@ def train_model(
             model.face.freeze(settings.transfer.frozen_blocks)
         result = fit(network, SpeakerTask(batches, pick), recipe, seed=seed, scratch=scratch)
         thresholds[scorer.look_aheads[-1]] = result.history[result.best_epoch - 1]["threshold"]
-    for look_ahead in set(scorer.look_aheads) - set(thresholds):
-        thresholds[look_ahead] = rank_examples(scorer, store, pick, look_ahead).break_even()
+    for look_ahead in scorer.look_aheads:
+        if settings.false_alarms:
+            thresholds[look_ahead] = false_alarm_threshold(
+                scorer, store, parts["pick"], look_ahead, settings.false_alarms, seed
+            )
+        elif look_ahead not in thresholds:
+            thresholds[look_ahead] = rank_examples(scorer, store, pick, look_ahead).break_even()
+    metadata["false_alarms"] = settings.false_alarms
     metadata["thresholds"] = sorted(thresholds.items())
     metadata["parameters"] = sum(weight.numel() for weight in network.parameters())
     save_checkpoint(path, network, CHECKPOINT_KIND, metadata)

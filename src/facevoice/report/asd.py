@@ -96,7 +96,8 @@ def _finding(name: str, measures: Measures, sample: str) -> str:
 
 
 def _methods(detector: Detector, settings: AsdSettings, unit: str) -> str:
-    name = detector.metadata["model"]
+    name, share = detector.metadata["model"], detector.metadata.get("false_alarms")
+    rule = f"marking {share:.1%} of dubbed speech" if share else "where precision meets recall"
     if settings.checkpoint:
         picked = "came with the checkpoint"
     elif settings.pick_on == "val":
@@ -106,7 +107,7 @@ def _methods(detector: Detector, settings: AsdSettings, unit: str) -> str:
     return (
         f"Active speakers were detected with {name}, {_MODELS[name]}. A score looked at most "
         f"{detector.look_ahead:g} s ahead. The epoch (by average precision, where there is "
-        f"training) and the threshold (where precision meets recall) {picked}. "
+        f"training) and the threshold ({rule}) {picked}. "
         "Average precision is the interpolated measure of AVA ActiveSpeaker (Roth et al.), with "
         f"tied scores as one step. Intervals come from resampling whole {unit}."
     )
