@@ -8,6 +8,7 @@ Each folder is a fold that `benchmarks.asd_grid` trained, with its model and its
 import io
 import sys
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import redirect_stdout
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -15,6 +16,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 
+from benchmarks.asd_grid import TUNED_ON
 from benchmarks.detect_scenes import GRID, Clip, clips_of, read_clip, side_by_side, write_video
 from facevoice import average_precision
 from facevoice.cli import main
@@ -87,10 +89,13 @@ def show(rows: pd.DataFrame) -> None:
     )
 
 
+def score_fold(folder: str) -> pd.DataFrame:
+    return pd.concat(scenes(Path(folder), np.random.default_rng(0)))
+
+
 if __name__ == "__main__":
-    rng = np.random.default_rng(0)
-    show(
-        pd.concat(
-            [rows for fold in sys.argv[1:] for rows in scenes(Path(fold), rng)], ignore_index=True
-        )
-    )
+    with ProcessPoolExecutor(2) as pool:
+        scored = pd.concat(pool.map(score_fold, sys.argv[1:]), ignore_index=True)
+    show(scored)
+    print("Without the people whose scores guided the design:")
+    show(scored[~scored["person"].isin([*TUNED_ON, "s2"])])
