@@ -94,7 +94,7 @@ def test_extractors_are_never_pooled(tmp_path):
     clips.loc[:6, "source"] = "openface"
     sweep, agreement = run(tmp_path, clips)
     assert (sweep["face"]["n"], sweep["voice"]["n"], agreement["n"]) == (9, 12, 9)
-    assert "7 clip(s), and 3 people" in words(sweep)
+    assert "7 clips, and 3 people" in words(sweep)
 
 
 def test_the_papers_k_is_used_and_its_cost_and_origin_are_given(tmp_path):

@@ -12,7 +12,8 @@ from facevoice.clusters.settings import AgreementSettings
 from facevoice.clusters.strata import AMOUNT, UNKNOWN, confounds, cross_strata
 from facevoice.report.agreement_figures import contingency_figure, every_k_figure, null_figure
 from facevoice.report.section import Section
-from facevoice.report.sweep import CRITERION_NAMES, FEW_PEOPLE, count_people
+from facevoice.report.sweep import CRITERION_NAMES, FEW_PEOPLE
+from facevoice.report.wording import count, count_people
 
 SCORE_TITLES = {
     "ari": "ARI",
@@ -93,7 +94,7 @@ def _checks(tests: Tests) -> str:
         reading = "Neither finds a link."
     sample = f" on a sample of {distance.n:,} people" * (distance.n < tests.main.n)
     return (
-        f"Two checks don't rest on the choice of k. The best of {pairs:,} pair(s) of k has "
+        f"Two checks don't rest on the choice of k. The best of {count(pairs, 'pair')} of k has "
         f"{_p(tests.every_k_p_value)}, corrected for looking at them all. With no clusters at all, "
         f"the distance correlation{sample} is {_ari(distance.correlation)} "
         f"({_p(distance.p_value)}). {reading}"

@@ -8,6 +8,7 @@ from facevoice.media.reasons import Reason
 from facevoice.media.settings import MediaSettings
 from facevoice.report.section import Section
 from facevoice.report.style import BLUE, ORANGE, subplots
+from facevoice.report.wording import count_people
 from facevoice.voice.settings import FeatureSettings
 
 _REASON = re.compile("(?:^|; )(" + "|".join(sorted(Reason, key=len, reverse=True)) + ")")
@@ -55,6 +56,11 @@ def _methods(media: MediaSettings, features: FeatureSettings) -> str:
             f"{media.trim_db:g} dB below the loudest was trimmed. Recordings filed twice were "
             "dropped. "
         )
+        speech += (
+            "All speech in a video was taken as its person's. "
+            if media.vouch_for_audio
+            else "In videos, only speech that a lip-sync model gave to the face on screen was kept. "
+        )
     return (
         f"{faces}{speech}Up to {media.max_windows} windows of up to {media.window_seconds:g} s "
         f"were taken from each recording, and described by 13 MFCCs ({features.mel_filters} "
@@ -68,7 +74,7 @@ def describe_cleaning(
 ) -> None:
     """`section.summary` must already hold the counts of `media/result.json`."""
     counts, kept = section.summary, clips[clips["kept"]]
-    people = "1 person" if counts["people"] == 1 else f"{counts['people']:,} people"
+    people = count_people(counts["people"])
     section.findings.append(
         f"Cleaning kept {counts['kept']:,} of {counts['total']:,} recordings, from {people}; "
         f"{(kept['has_face'] & kept['has_speech']).sum():,} of them have both a face and speech."
@@ -79,6 +85,13 @@ def describe_cleaning(
         f"ignored: {counts['ignored']:,}. The file dropped.csv, beside this report, names each "
         "recording that lacks something, with the cause."
     )
+    if (other := clips["other_speech_seconds"].sum()) > 0:
+        section.notes.append(f"Left out as someone else's speech: {other:,.0f} seconds.")
+        section.caveats.append(
+            "Whose speech a video holds is model-labelled: some of a person's own is lost, and a "
+            "little of others' stays. Speaker detection scored on these recordings sees only "
+            "speech that passed that check, which flatters it."
+        )
     if unknown := kept["person"].isna().sum():
         section.notes.append(
             f"Recordings with no known person, which are left out of every analysis: {unknown:,}. "

@@ -11,6 +11,7 @@ from facevoice.ltc.scores import Scores, confusion
 from facevoice.ltc.settings import FACE_CLUSTER, LtcSettings
 from facevoice.report.ltc_figures import confusion_figure, learning_figure, time_constant_figure
 from facevoice.report.section import Section
+from facevoice.report.wording import count
 
 if TYPE_CHECKING:
     from facevoice.ltc.evaluation import Evaluation
@@ -65,7 +66,7 @@ def describe_training(settings: LtcSettings) -> str:
     return (
         f"The liquid time-constant network (LTC; Hasani et al., 2021) had {settings.hidden_size} "
         f"units with {'tanh-bounded' if settings.bounded else 'unbounded'} targets, time constants "
-        f"starting at {settings.tau_init:g}, {settings.unfolds} semi-implicit solver step(s) an "
+        f"starting at {settings.tau_init:g}, {count(settings.unfolds, 'solver step')} an "
         f"input, and a linear head on its {settings.readout} state. "
         + ("A GRU had as many units, and the same head. " if "gru" in settings.models else "")
         + f"Training minimised cross-entropy with Adam at {settings.learning_rate:g}{schedule}"
@@ -175,7 +176,8 @@ def describe(
         )
     if design.clips_of_lone_classes:
         section.notes.append(
-            f"Left out: {design.clips_of_lone_classes:,} clip(s) whose {target} no other person "
+            f"Left out: {count(design.clips_of_lone_classes, 'clip')} whose {target} no other "
+            "person "
             "has. To learn such a class would be to recognise that person."
         )
     section.caveats += _caveats(first.scores, settings, design)

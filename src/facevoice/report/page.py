@@ -28,6 +28,10 @@ _SINGH = (
 _REFERENCES = {
     "cleaning": [_SINGH, "MediaPipe (Google, Apache-2.0) and Silero VAD (MIT)."],
     "sweep": [_SINGH],
+    "agreement": [
+        "G. J. Székely and M. L. Rizzo (2014). Partial Distance Correlation with Methods for "
+        "Dissimilarities. Annals of Statistics 42(6), 2382-2412."
+    ],
     "ltc": [
         "Ramin Hasani, Mathias Lechner, Alexander Amini, Daniela Rus and Radu Grosu (2021). "
         "Liquid Time-constant Networks. AAAI 35(9), 7657-7666."
@@ -47,8 +51,11 @@ _REFERENCES = {
 def _cell(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if isinstance(value, float) and abs(value) < 100:
+        # A small p-value keeps a digit; rounding error does not.
+        return f"{value:.1g}" if 1e-9 < abs(value) < 5e-4 else f"{value:z.3f}"
     if isinstance(value, int | float):
-        return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
+        return f"{value:,.0f}"
     return "" if value is None else str(value)
 
 

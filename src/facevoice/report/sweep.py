@@ -17,13 +17,10 @@ from facevoice.report.sweep_figures import (
     scores_figure,
     sizes_figure,
 )
+from facevoice.report.wording import count, count_people
 
 FEW_PEOPLE = 30
 CRITERION_NAMES = {"silhouette": "the silhouette", "combined": "the combined score"}
-
-
-def count_people(count: int) -> str:
-    return "1 person" if count == 1 else f"{count:,} people"
 
 
 def describe_other_sources(person_of: pd.Series, others: pd.DataFrame) -> list[str]:
@@ -34,7 +31,7 @@ def describe_other_sources(person_of: pd.Series, others: pd.DataFrame) -> list[s
     return [
         f"Landmarks came from {others['source'].nunique() + 1} extractors, and pooled faces would "
         f"cluster by extractor. Only the one that covers most people was used, which leaves out "
-        f"the faces in {len(others):,} clip(s), and {count_people(lost)} altogether."
+        f"the faces in {count(len(others), 'clip')}, and {count_people(lost)} altogether."
     ]
 
 
@@ -64,7 +61,7 @@ def _finding(modality: str, clustering: Clustering) -> str:
         )
     return (
         f"For the {modality}s of {count_people(len(clustering.points))}, {preference}. "
-        f"k = {clustering.k}{' was fixed in advance and' * as_asked} is used, with "
+        f"The analysis uses k = {clustering.k}{', fixed in advance' * as_asked}, with "
         f"a silhouette of {used['silhouette']:.2f}. {structure}."
     )
 
