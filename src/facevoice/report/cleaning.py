@@ -59,7 +59,7 @@ def _methods(media: MediaSettings, features: FeatureSettings) -> str:
         speech += (
             "All speech in a video was taken as its person's. "
             if media.vouch_for_audio
-            else "In videos, only speech that a lip-sync model gave to the face on screen was kept. "
+            else "In videos, only speech that a lip-sync model gave to the seen face was kept. "
         )
     return (
         f"{faces}{speech}Up to {media.max_windows} windows of up to {media.window_seconds:g} s "

@@ -177,8 +177,7 @@ def describe(
     if design.clips_of_lone_classes:
         section.notes.append(
             f"Left out: {count(design.clips_of_lone_classes, 'clip')} whose {target} no other "
-            "person "
-            "has. To learn such a class would be to recognise that person."
+            "person has. To learn such a class would be to recognise that person."
         )
     section.caveats += _caveats(first.scores, settings, design)
     section.methods = _methods(settings, target, design, len(first.fits))
