@@ -30,7 +30,6 @@ from facevoice.media.encode import VideoWriter
 
 INPUT, RESULTS = Path("results/asd_grid_input"), Path("results/asd_grid")
 FOLDS = [RESULTS / f"variants/asd.fold-{fold}/asd" for fold in range(4)]
-TO_SHIP = RESULTS / "variants/asd.fold-1,asd.pick_on-val/asd"
 TUNED_ON = ["s4", "s5", "s30", "s34", "s11", "s14", "s15"]
 """The folds' validation people. The design was chosen on their scores, and on nobody else's."""
 _STORE = "work/tracks/recordings/tracks.parquet"
@@ -55,7 +54,10 @@ def train(grid: pd.DataFrame) -> None:
             write_video(INPUT / file, *make_take(make_stranger(rng), 3.0, rng))
     sheet = pd.concat([grid, drawn.assign(person="drawn", split="train")])
     variants: list[dict[str, object]] = [{"asd.fold": fold} for fold in range(len(FOLDS))]
-    variants.append({"asd.fold": 1, "asd.pick_on": "val"})
+    to_ship = {"asd.pick_on": "val", "asd.fold": 1}
+    variants.append(to_ship | {"asd.models": ["sync"]})
+    # At few false alarms, the correlator would mark hardly anyone.
+    variants.append(to_ship | {"asd.models": ["correlator"], "asd.false_alarms": None})
     # One long epoch: two validation people are too few to choose among several.
     recipe = {"max_epochs": 1, "batches_per_epoch": 600}
     asd = {"models": ["sync", "correlator"], "sync": recipe, "false_alarms": 0.07}
@@ -140,7 +142,8 @@ def main() -> None:
     if arguments.ship:
         SHIPPED.mkdir(exist_ok=True)
         for model in ("sync", "correlator"):
-            shutil.copyfile(TO_SHIP / model / "model.safetensors", SHIPPED / f"{model}.safetensors")
+            (path,) = RESULTS.glob(f"variants/asd.pick_on-val*/asd/{model}/model.safetensors")
+            shutil.copyfile(path, SHIPPED / f"{model}.safetensors")
 
     store = TrackStore([(RESULTS / _STORE).parent])
     print("| dubbing test | AP | AP, mean over people | speaking marked | dubbed marked |")
