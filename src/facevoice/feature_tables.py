@@ -15,6 +15,7 @@ MFCC_COLUMNS = [f"mfcc_{i}" for i in range(39)]
 LANDMARK_COLUMNS = [f"{axis}_{i}" for axis in "xy" for i in range(68)]
 _PART = "part-0.parquet"
 _ROW_GROUP_BYTES = 4 << 20
+_ROW_GROUP_CLIPS = 256  # A clip with few rows costs far more memory than its bytes.
 
 
 def _with_version(schema: pa.Schema) -> pa.Schema:
@@ -71,7 +72,7 @@ class DatasetWriter:
         batch = pa.record_batch(list(columns), schema=self._schema)
         self._waiting.append(batch)
         self._waiting_bytes += batch.get_total_buffer_size()
-        if self._waiting_bytes >= _ROW_GROUP_BYTES:
+        if self._waiting_bytes >= _ROW_GROUP_BYTES or len(self._waiting) >= _ROW_GROUP_CLIPS:
             self._flush()
 
     def _flush(self) -> None:
