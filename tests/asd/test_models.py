@@ -88,10 +88,12 @@ def test_the_correlator_is_pearsons_r_over_its_window():
     assert logits[0, 50] / 5 == pytest.approx(expected, abs=1e-3)
 
 
-@pytest.mark.parametrize("size", ["small", "large"])
-def test_sync_trains_to_the_same_bytes_and_scores_faces_without_a_mesh(store, tmp_path, size):
+@pytest.mark.parametrize(("size", "precision"), [("small", "32-true"), ("large", "bf16-mixed")])
+def test_sync_trains_to_the_same_bytes_and_scores_faces_without_a_mesh(
+    store, tmp_path, size, precision
+):
     recipe = {"size": size, "max_epochs": 1, "batches_per_epoch": 2, "batch_frames": 150}
-    settings = AsdSettings(sync=recipe)
+    settings = AsdSettings(sync=recipe | {"precision": precision})
     parts = assign_parts(store, settings, 0)
     for name in "ab":
         train_model("sync", store, parts, settings, seed=0, path=tmp_path / name)

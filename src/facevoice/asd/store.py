@@ -126,7 +126,7 @@ class TrackStore:
     def read(self, track: int, column: str, rows: slice = slice(None)) -> np.ndarray:
         dtype, shape = _COLUMNS[column]
         start, stop, _ = rows.indices(self.rows[column][track])
-        values = np.empty((max(stop - start, 0), *shape), dtype)
+        values: np.ndarray = np.empty((max(stop - start, 0), *shape), dtype)
         path = self._parts[self._part[track]] / f"{column}.bin"
         with path.open("rb") as file:
             file.seek((self._at[column][track] + start) * prod(shape) * values.itemsize)

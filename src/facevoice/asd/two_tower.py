@@ -98,7 +98,7 @@ class TwoTower(nn.Module):
         self, face: FaceTrack, sounds: Sequence[np.ndarray], look_ahead: float
     ) -> np.ndarray:
         assert face.crops is not None
-        device = self.head[0].weight.device
+        device = next(self.parameters()).device
         # Rows beyond the look-ahead repeat the last one within it.
         last = int((MFCC_MARGIN + look_ahead) * MFCC_RATE) - 2
         rows = sample_starts(face.times)[:, None] + np.arange(SAMPLE_ROWS).clip(max=last)
