@@ -20,6 +20,7 @@ from benchmarks.asd_grid import TUNED_ON
 from benchmarks.detect_scenes import GRID, Clip, clips_of, read_clip, side_by_side, write_video
 from facevoice import average_precision
 from facevoice.cli import main
+from facevoice.voice.speech import speech_mask, speech_segments
 
 LOOK_AHEADS = (1.0, 0.2)
 
@@ -37,6 +38,7 @@ def detect(
                 look_ahead=look_ahead,
                 own=[faces[int(x * len(faces))] is voice for x in rows["x1"]],
                 speech=rows["time"].between(*voice.speech),
+                heard=speech_mask(speech_segments(voice.audio), rows["time"].to_numpy()),
             )
 
 
@@ -82,11 +84,12 @@ def show(rows: pd.DataFrame) -> None:
             f"{third['speaking'].mean():.1%} of the faces' frames are marked, and some face in "
             f"{third.groupby(['clip', 'time'])['speaking'].max().mean():.1%} of the frames"
         )
-    dubbed = rows[(rows["case"] == "dubbing") & rows["speech"]]
-    print(
-        f"dubbing test, {dubbed['clip'].nunique()} clips: "
-        f"AP {average_precision(dubbed['own'], dubbed['score']):.3f}"
-    )
+    for column, frames in (("heard", "the speech detector's"), ("speech", "first to last word")):
+        dubbed = rows[(rows["case"] == "dubbing") & rows[column]]
+        precision = average_precision(dubbed["own"], dubbed["score"])
+        print(
+            f"dubbing test, {dubbed['clip'].nunique()} clips, {frames} frames: AP {precision:.3f}"
+        )
 
 
 def score_fold(folder: str) -> pd.DataFrame:

@@ -77,13 +77,15 @@ def test_streaming_gives_the_scores_of_the_whole_track(model, look_ahead, batch)
     assert look_ahead - 1e-6 <= min(waits) <= max(waits) <= look_ahead + batch + 0.041
 
 
-def test_a_mark_starts_at_one_half_and_lasts_down_to_a_quarter():
-    scores = np.array([0.4, 0.6, 0.3, 0.25, 0.2, 0.4, 0.5])
+@pytest.mark.parametrize(("look_ahead", "start"), [(1.0, 0.5), (0.2, 0.25)])
+def test_a_mark_lasts_down_to_half_the_score_that_starts_it(look_ahead, start):
+    scores = start * np.array([0.8, 1.2, 0.6, 0.5, 0.4, 0.8, 1])
     detector = SimpleNamespace(
-        look_ahead=0, needs_crops=False, score_face=lambda face, *_: scores[: len(face.times)]
+        look_ahead=look_ahead, needs_crops=False, score_face=lambda *_: scores
     )
-    frames = feed(SpeakerStream(detector, OneFace()), sound(1)[: 7 * 640])
-    assert [frame.faces[0].speaking for frame, _ in frames] == [0, 1, 1, 1, 0, 0, 1]
+    stream = SpeakerStream(detector, OneFace(), batch=1)
+    assert not list(feed(stream, sound(1)[: 7 * 640]))
+    assert [frame.faces[0].speaking for frame in stream.release(last=True)] == [0, 1, 1, 1, 0, 0, 1]
 
 
 def test_memory_stays_flat_and_frames_are_scored_when_the_picture_stops():

@@ -15,8 +15,8 @@ from facevoice.voice.settings import SAMPLE_RATE
 
 LONGEST_WAIT = 2.0
 """Seconds that the picture may lag behind the sound before scoring goes on without it."""
-# A mark stays until the score falls this low. Unlike averaging, that smooths without any delay.
-_MARK_ENDS_BELOW = THRESHOLD / 2
+# By look-ahead. With little, evidence builds up as the speech goes on, and waiting is delay.
+_MARK_FROM = {0.2: THRESHOLD / 2, 1.0: THRESHOLD}
 # The two-tower models hear this far before their first frame.
 _SOUND_MARGIN = 2.0
 
@@ -80,6 +80,11 @@ class SpeakerStream:
     def heard(self) -> float:
         return self.samples_heard / SAMPLE_RATE
 
+    @property
+    def mark_from(self) -> float:
+        """The score that starts a mark. It lasts down to half that, which smooths without delay."""
+        return float(np.interp(self.detector.look_ahead, [*_MARK_FROM], [*_MARK_FROM.values()]))
+
     def hear(self, samples: np.ndarray) -> None:
         """Add the next 16 kHz mono samples."""
         self._sound = np.concatenate([self._sound, samples], dtype=np.float32)
@@ -119,10 +124,11 @@ class SpeakerStream:
         track = history.as_track(self.detector.needs_crops)
         sound_start = self.heard - len(self._sound) / SAMPLE_RATE
         scores = self.detector.score_face(track, self._sound, sound_start)
+        mark_from = self.mark_from
         for at in range(bisect_left(history.times, start), bisect_right(history.times, end)):
             face, was_speaking = history.faces[at], at > 0 and history.faces[at - 1].speaking
             face.score = round(float(scores[at]), 6)
-            face.speaking = face.score >= (_MARK_ENDS_BELOW if was_speaking else THRESHOLD)
+            face.speaking = face.score >= (mark_from / 2 if was_speaking else mark_from)
 
     def _forget_before(self, time: float) -> None:
         for track, history in list(self._tracks.items()):

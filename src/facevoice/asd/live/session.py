@@ -66,6 +66,7 @@ class Session:
         self._scored = {face.track: latest.get(face.track, face) for face in self._faces}
         return {
             "time": self.stream.heard,
+            "mark_from": self.stream.mark_from,
             "new_frame": bool(seen),
             "faces": self._faces_as_json(),
             "energy": energy,

@@ -32,9 +32,10 @@ export function drawBoxes(canvas, video, faces) {
 
 export class Plot {
   points = []; // [time, track, value]
+  threshold = null;
 
-  constructor(canvas, low, high, threshold) {
-    Object.assign(this, { canvas, low, high, threshold });
+  constructor(canvas, low, high) {
+    Object.assign(this, { canvas, low, high });
   }
 
   add(points, now) {

@@ -16,7 +16,7 @@ const element = (id) => document.getElementById(id);
 const plots = {
   energy: new Plot(element("energy"), -70, 0),
   lips: new Plot(element("lips"), 0, 0.25),
-  scores: new Plot(element("scores"), 0, 1, 0.5),
+  scores: new Plot(element("scores"), 0, 1),
 };
 let capture = null;
 let frameTimes = [];
@@ -31,6 +31,7 @@ function verdict(faces) {
 }
 
 function onUpdate(update) {
+  plots.scores.threshold = update.mark_from;
   const energy = update.energy.map(([time, level]) => [time, null, level]);
   for (const [name, points] of Object.entries({ energy, lips: update.lips, scores: update.scores })) {
     plots[name].add(points, update.time);
