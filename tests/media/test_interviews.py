@@ -22,6 +22,23 @@ def test_only_the_seen_persons_speech_is_kept(grid, clean, tmp_path):
     assert clip.facts["other_speech_seconds"] == pytest.approx(spoken.sum() - kept.sum(), abs=0.5)
 
 
+@pytest.mark.parametrize("lag", [0.25, -0.2])
+def test_sound_that_is_out_of_step_is_still_its_speakers(grid, clean, tmp_path, lag):
+    own_turns = [True, False, True, True, False, True, True, False]
+    frames, audio = interview(grid, "s4", "s2", own_turns)
+    audio = np.roll(audio, round(lag * 16_000))
+    clip = clean(write_recording(tmp_path / "a.mp4", frames, audio))
+    kept, spoken = kept_by_turn(clip, audio)
+    assert clip.facts["sound_lag"] == pytest.approx(lag, abs=0.12)
+    assert kept[own_turns].sum() >= max(0.95 * kept.sum(), 0.7 * spoken[own_turns].sum())
+
+
+def test_no_lag_is_found_for_lips_that_say_other_words(grid, clean, tmp_path):
+    frames, _ = interview(grid, "s4", "s2", [True] * 8)
+    _, audio = interview(grid, "s4", "s2", [False] * 8)
+    assert clean(write_recording(tmp_path / "a.mp4", frames, audio)).facts["sound_lag"] == 0
+
+
 def test_a_dubbed_face_gives_no_speech_unless_vouched_for(grid, clean, tmp_path):
     path = write_recording(tmp_path / "a.mp4", *interview(grid, "s4", "s2", [False, False]))
     assert clean(path).facts["reason"].startswith("speech is someone else's")

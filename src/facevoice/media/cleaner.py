@@ -17,7 +17,7 @@ from facevoice.media.decode import Recording, check_file
 from facevoice.media.duplicates import fingerprint
 from facevoice.media.entries import Entry
 from facevoice.media.face_frames import FaceFinder, choose_frames, find_subject
-from facevoice.media.own_speech import SpeakerJudge, judge_speech, own_windows
+from facevoice.media.own_speech import SpeakerJudge, judge_speech, own_windows, total_seconds
 from facevoice.media.photos import read_photo
 from facevoice.media.reasons import Reason, UnusableFile
 from facevoice.media.settings import MediaSettings
@@ -146,16 +146,16 @@ class Cleaner:
         return [no_face, self._keep_own_speech(clip, [scores for _, _, scores in watched])]
 
     def _keep_own_speech(self, clip: Clip, scores: list[np.ndarray]) -> str | None:
-        seconds = np.zeros(3)
-        for stretch, own_scores in zip(clip.stretches, scores, strict=True):
-            if len(stretch.windows):
-                verdict = judge_speech(stretch, own_scores)
-                seconds += verdict.seconds()
-                enough = verdict.seconds()[0] >= self._settings.min_speech_seconds
-                stretch.windows = own_windows(stretch, verdict)[: None if enough else 0]
-        _, other, unknown = seconds.tolist()
+        heard = [pair for pair in zip(clip.stretches, scores, strict=True) if len(pair[0].windows)]
+        stretches = [stretch for stretch, _ in heard]
+        lag, verdicts = self._judge.in_step(stretches, [judge_speech(*pair) for pair in heard])
+        for stretch, verdict in zip(stretches, verdicts, strict=True):
+            enough = verdict.seconds()[0] >= self._settings.min_speech_seconds
+            stretch.windows = own_windows(stretch, verdict)[: None if enough else 0]
+        _, other, unknown = total_seconds(verdicts)
         clip.facts |= {"other_speech_seconds": other, "unjudged_speech_seconds": unknown}
-        if not seconds.any() or any(len(stretch.windows) for stretch in clip.stretches):
+        clip.facts["sound_lag"] = lag
+        if not heard or any(len(stretch.windows) for stretch in stretches):
             return None
         if unknown > other:
             return Reason.SPEAKER_UNKNOWN.because(

@@ -18,7 +18,7 @@ _SCHEMA = pa.schema(
             (name, pa.int32())
             for name in ["frames_seen", "frames_usable", "frames_kept", "windows"]
         ),
-        *((name, pa.float64()) for name in ["duration", "speech_seconds"]),
+        *((name, pa.float64()) for name in ["duration", "sound_lag", "speech_seconds"]),
         *((f"{whose}_speech_seconds", pa.float64()) for whose in ["other", "unjudged"]),
     ]
 )

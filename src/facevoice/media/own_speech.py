@@ -15,6 +15,8 @@ from facevoice.voice.settings import SAMPLE_RATE
 _STEP = SAMPLE_RATE // 25
 _NEIGHBOURS = 20  # Steps each way, within one run of speech, that share in a step's verdict.
 _SHORTEST_RUN = 8
+_LAGS = (0.12, -0.12, 0.24, -0.24, 0.36)  # Calls and wireless microphones put sound out of step.
+_LAG_SECONDS, _LAG_SHARE = 4.0, 0.25
 _SMALLEST_EYE_DISTANCE = 16  # Pixels, below which the lips can't be read.
 _FLATTEST_MOUTH = 0.02  # Contrast, as a share of brightness, below which the mouth is covered.
 
@@ -46,7 +48,7 @@ class SpeakerJudge:
     def __init__(self, model: Path | None) -> None:
         self._detector = load_detector(model)
 
-    def scores(self, stretch: Stretch) -> np.ndarray:
+    def scores(self, stretch: Stretch, lag: float = 0.0) -> np.ndarray:
         """How sure it is that each row's face is speaking; NaN where that can't be told."""
         scores = np.full(len(stretch.time), np.nan)
         if not len(stretch.windows):
@@ -57,11 +59,31 @@ class SpeakerJudge:
                 stretch.time[rows],
                 stretch.landmarks[rows],
                 stretch.audio,
-                audio_start=stretch.start,
+                audio_start=stretch.start - lag,
                 boxes=stretch.box[rows],
                 crops=stretch.crops[rows],
             )
         return scores
+
+    def in_step(
+        self, stretches: list[Stretch], verdicts: list[Verdict]
+    ) -> tuple[float, list[Verdict]]:
+        """Seconds by which the sound lags the picture, and the verdicts with that allowed for.
+
+        Trying lags gives chance more tries, so one must explain much speech, and twice as much.
+        """
+        own, other, _ = total_seconds(verdicts)
+        best, least = (0.0, verdicts), max(2 * own, _LAG_SECONDS, _LAG_SHARE * (own + other))
+        for lag in _LAGS if least < own + other else ():
+            shifted = [judge_speech(stretch, self.scores(stretch, lag)) for stretch in stretches]
+            if (found := total_seconds(shifted)[0]) > least:
+                best, least = (lag, shifted), found
+        return best
+
+
+def total_seconds(verdicts: list[Verdict]) -> list[float]:
+    """The seconds of own speech, of others', and of unknown."""
+    return sum((verdict.seconds() for verdict in verdicts), np.zeros(3)).tolist()
 
 
 def judge_speech(stretch: Stretch, scores: np.ndarray) -> Verdict:
