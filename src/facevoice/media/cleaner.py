@@ -17,7 +17,7 @@ from facevoice.media.decode import Recording, check_file
 from facevoice.media.duplicates import fingerprint
 from facevoice.media.entries import Entry
 from facevoice.media.face_frames import FaceFinder, choose_frames, find_subject
-from facevoice.media.own_speech import SpeakerJudge, judge_speech, own_windows, total_seconds
+from facevoice.media.own_speech import SpeakerJudge
 from facevoice.media.photos import read_photo
 from facevoice.media.reasons import Reason, UnusableFile
 from facevoice.media.settings import MediaSettings
@@ -106,7 +106,7 @@ class Cleaner:
                 clip.stretches = [windows.stretch(spans[0]) for spans in windows.choices()]
                 reasons = [Reason.NO_VIDEO, None]
 
-        if not (reasons[1] or any(len(stretch.windows) for stretch in clip.stretches)):
+        if not (reasons[1] or _has_speech(clip)):
             reasons[1] = windows.why_none() if recording.audio_stream else Reason.NO_AUDIO
         cut = Reason.TRUNCATED.because(f"only {recording.duration:.1f} s decode, copy it again")
         return [cut if recording.truncated else None, *reasons]
@@ -118,24 +118,26 @@ class Cleaner:
         settings, finder = self._settings, FaceFinder(self._tracker, entry.selection.region)
         judged = settings.clean and not settings.vouch_for_audio
 
-        def watch(span: Span) -> tuple[float, Stretch, np.ndarray]:
+        def watch(span: Span) -> Stretch:
             stretch = windows.stretch(span)
             until = stretch.start + (span[1] - span[0]) / SAMPLE_RATE
             finder.fill(stretch, recording.frames(stretch.start, until - 1e-6, MAX_FRAME_RATE))
-            if not (judged and len(stretch.windows) and len(stretch.time)):
-                return inf if len(stretch.time) else 0, stretch, np.empty(0)
-            scores = self._judge.scores(stretch)
-            return judge_speech(stretch, scores).seconds()[0], stretch, scores
+            return stretch
+
+        def worth(stretch: Stretch) -> float:
+            if judged and len(stretch.windows):
+                return self._judge.verdict(stretch).seconds()[0]
+            return inf if len(stretch.time) else 0
 
         # Each part of the recording gives a window. A poor one is retried while looks remain.
-        choices, spare, watched = windows.choices(), settings.max_windows, []
+        choices, spare = windows.choices(), settings.max_windows
         for done, (first, *others) in enumerate(choices):
             best = watch(first)
             for span in others[: -(-spare // (len(choices) - done))]:
-                if best[0] < _ENOUGH_OWN * settings.window_seconds:
-                    best, spare = max(best, watch(span), key=lambda look: look[0]), spare - 1
-            watched.append(best)
-        clip.stretches = [stretch for _, stretch, _ in watched]
+                if worth(best) >= _ENOUGH_OWN * settings.window_seconds:
+                    break
+                best, spare = max(best, watch(span), key=worth), spare - 1
+            clip.stretches.append(best)
         clip.facts |= _describe_frames(finder)
 
         no_subject = find_subject(clip.stretches)
@@ -143,25 +145,23 @@ class Cleaner:
         # A picture that never moves and shows nobody is only the cover of a sound file.
         if not judged or (no_subject == Reason.NO_FACE and not finder.moves):
             return [no_face, None]
-        return [no_face, self._keep_own_speech(clip, [scores for _, _, scores in watched])]
+        return [no_face, self._keep_own_speech(clip)]
 
-    def _keep_own_speech(self, clip: Clip, scores: list[np.ndarray]) -> str | None:
-        heard = [pair for pair in zip(clip.stretches, scores, strict=True) if len(pair[0].windows)]
-        stretches = [stretch for stretch, _ in heard]
-        lag, verdicts = self._judge.in_step(stretches, [judge_speech(*pair) for pair in heard])
-        for stretch, verdict in zip(stretches, verdicts, strict=True):
-            enough = verdict.seconds()[0] >= self._settings.min_speech_seconds
-            stretch.windows = own_windows(stretch, verdict)[: None if enough else 0]
-        _, other, unknown = total_seconds(verdicts)
-        clip.facts |= {"other_speech_seconds": other, "unjudged_speech_seconds": unknown}
-        clip.facts["sound_lag"] = lag
-        if not heard or any(len(stretch.windows) for stretch in stretches):
+    def _keep_own_speech(self, clip: Clip) -> str | None:
+        if not _has_speech(clip):
             return None
-        if unknown > other:
+        clip.facts |= self._judge.keep_own_speech(clip.stretches, self._settings.min_speech_seconds)
+        if _has_speech(clip):
+            return None
+        if clip.facts["unjudged_speech_seconds"] > clip.facts["other_speech_seconds"]:
             return Reason.SPEAKER_UNKNOWN.because(
                 f"no one face is large and clear enough, {_VOUCH}"
             )
         return Reason.OTHER_SPEAKER.because(f"the lips don't match the sound, {_VOUCH}")
+
+
+def _has_speech(clip: Clip) -> bool:
+    return any(len(stretch.windows) for stretch in clip.stretches)
 
 
 def _describe_streams(recording: Recording) -> dict[str, Any]:
