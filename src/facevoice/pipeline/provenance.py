@@ -46,7 +46,7 @@ def _commit() -> str | None:
 
 def describe_run(config: Config, digests: Mapping[str, str]) -> dict[str, Any]:
     installed = {found.name.lower().replace("_", "-"): found.version for found in distributions()}
-    defaults = {key: value for key, value, _ in walk_schema(Config())}
+    defaults = {key: value for key, value, _ in walk_schema(Config(shards=config.shards))}
     changed = [(key, value) for key, value, _ in walk_schema(config) if value != defaults[key]]
     return {
         "command": "facevoice run --cores 2 --configfile results/NAME/config.yaml",

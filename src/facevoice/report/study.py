@@ -67,6 +67,10 @@ def describe_study(section: Section, rows: list[dict[str, Any]], variants: int) 
         f"This study ran {variants} variants on the same data. Each has a full report of its own, "
         "in its folder under variants."
     )
+    section.methods = (
+        "Every variant used the same inputs, cleaning and features; its own report has its "
+        "methods. Where seeds vary, the table gives their mean with Student's 95% interval."
+    )
     if not rows:
         section.notes.append("Every branch was skipped, so there is nothing to compare.")
         return
