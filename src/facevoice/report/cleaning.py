@@ -85,8 +85,8 @@ def describe_cleaning(
         f"ignored: {counts['ignored']:,}. The file dropped.csv, beside this report, names each "
         "recording that lacks something, with the cause."
     )
-    if (other := clips["other_speech_seconds"].sum()) > 0:
-        section.notes.append(f"Left out as someone else's speech: {other:,.0f} seconds.")
+    if (other := clips["other_speech_seconds"].sum()) >= 1:
+        section.notes.append(f"Left out as someone else's speech: {other:,.0f} s.")
         section.caveats.append(
             "Whose speech a video holds is model-labelled: some of a person's own is lost, and a "
             "little of others' stays. Speaker detection scored on these recordings sees only "
