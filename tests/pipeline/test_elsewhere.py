@@ -1,4 +1,4 @@
-"""The demo on Slurm, in conda and on a full disk. These need root and minutes: `make test-cluster`."""
+"""The demo on Slurm, in conda and on a full disk. They need root: `make test-cluster`."""
 
 import os
 import subprocess

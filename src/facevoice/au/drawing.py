@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -92,8 +93,8 @@ def draw_faces(
     axes.plot(*pupils.T, "o", color="#222222", markersize=2.2 * line_width)
     moves = faces - at_rest
     if arrows and (far := np.linalg.norm(moves, axis=2) > _SHORTEST_ARROW).any():
-        to_scale = {"angles": "xy", "scale_units": "xy", "scale": 1, "units": "xy", "width": 0.01}
-        axes.quiver(*at_rest[far].T, *moves[far].T, color=RED, zorder=3, **to_scale)
+        to_scale: dict[str, Any] = {"angles": "xy", "scale_units": "xy", "units": "xy", "scale": 1}
+        axes.quiver(*at_rest[far].T, *moves[far].T, color=RED, zorder=3, width=0.01, **to_scale)
     axes.set(xlim=(0, columns * step[0]), ylim=((row[-1] + 1) * step[1], 0))
     axes.set_axis_off()
     return centres

@@ -51,7 +51,8 @@ def _decoded_sound(recording: Recording) -> Iterator[av.AudioFrame]:
         av.open(str(recording.path.absolute()), options=options, metadata_errors="ignore") as file,
         suppress(av.FFmpegError),
     ):
-        for packet in file.demux(file.streams[recording.audio_stream.index]):
+        sound = next(s for s in file.streams.audio if s.index == recording.audio_stream.index)
+        for packet in file.demux(sound):
             with suppress(av.InvalidDataError):
                 yield from packet.decode()
 

@@ -1,6 +1,6 @@
 """The picture of who speaks when."""
 
-from collections import Counter
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -17,11 +17,12 @@ def draw_timeline(
     path: Path, in_view: list[Turn], turns: list[Turn], speech: np.ndarray, duration: float
 ) -> None:
     """A row for the speech that is heard, (n, 2) seconds, and one for each track."""
-    weight: Counter[int] = Counter()
+    weight: dict[int, float] = defaultdict(float)
     for spans, worth in ((in_view, 0.001), (turns, 1)):
         for span in spans:
-            weight[span.track] += worth * (span.end - span.start)
-    tracks = sorted(track for track, _ in weight.most_common(_MOST_TRACKS))
+            if span.track is not None:
+                weight[span.track] += worth * (span.end - span.start)
+    tracks = sorted(sorted(weight, key=lambda track: -weight[track])[:_MOST_TRACKS])
     figure, axes = subplots(size=(9, 1.5 + 0.3 * len(tracks)))
     unit, name = (60, "minutes") if duration > 300 else (1, "seconds")
 
