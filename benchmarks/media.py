@@ -58,6 +58,18 @@ def mfcc() -> None:
         time_mfcc(speech_of(seconds), target)
 
 
+def ratios() -> None:
+    from scipy.spatial.distance import pdist
+
+    faces = np.random.default_rng(1).normal(size=(2000, 68, 2))
+
+    def theirs() -> np.ndarray:
+        return np.array([pdist(face) / np.linalg.norm(face[27] - face[33]) for face in faces])
+
+    times = best_times(lambda: facevoice.ratio_features(faces), theirs)
+    print_row("ratios of 2,000 faces", "a loop over SciPy's `pdist`", *times, 2)
+
+
 def speech() -> None:
     import silero_vad
     import torch
@@ -118,6 +130,6 @@ def features() -> None:
 
 if __name__ == "__main__":
     os.sched_setaffinity(0, [min(ALL_CORES)])
-    for part in (mfcc, speech, landmarks, features):
+    for part in (mfcc, ratios, speech, landmarks, features):
         if part.__name__ in sys.argv or len(sys.argv) == 1:
             part()

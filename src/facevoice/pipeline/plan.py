@@ -92,7 +92,9 @@ def _settle_shards(plan: Plan) -> int:
     if not (shards := plan.config.shards):
         if not marker.exists():
             gigabytes = sum(plan.megabytes.get(key, 0) for key in INPUTS) / 1000
-            write_whole(marker, str(4 if gigabytes < 1 else 16 if gigabytes < 20 else 64))
+            # A job takes a second to start, so a small input gets no more than the cores can use.
+            few = min(max(os.cpu_count() or 2, 2), 8)
+            write_whole(marker, str(few if gigabytes < 0.5 else 16 if gigabytes < 20 else 64))
         shards = int(marker.read_text())
     plan.config = plan.config.model_copy(update={"shards": shards})
     return shards

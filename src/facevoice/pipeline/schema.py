@@ -38,7 +38,7 @@ class Config(Settings):
     one_file_per_person: bool = False
     """Count each file with no known person as a person of its own."""
     shards: int | None = Field(None, ge=1, le=1000)
-    """Jobs to split cleaning into. With `null`, 4 to 64 by the input's size at the first run."""
+    """Jobs to split cleaning into. With `null`, 2 to 64 by the input's size at the first run."""
     face_models: Path | None = None
     """A folder with the two face models, for a machine that can't reach PyPI."""
     seeds: tuple[NonNegativeInt, ...] = ()

@@ -3,8 +3,8 @@
 from typing import Any
 
 import pandas as pd
-from sklearn.metrics import adjusted_rand_score
 
+from facevoice.clusters.indices import adjusted_rand, pairs_within
 from facevoice.report.section import Section
 
 
@@ -16,7 +16,8 @@ def _groups(planted: dict[str, int], people: pd.DataFrame | None, column: str) -
     if people is None or people[column].isna().all():
         return "skipped"
     found = people.dropna(subset=column)
-    match = adjusted_rand_score(found["person"].map(planted), found[column].astype(int))
+    table = pd.crosstab(found["person"].map(planted), found[column]).to_numpy()
+    match = adjusted_rand(pairs_within(table).sum(), table.sum(axis=1), table.sum(axis=0))
     return f"{found[column].nunique()} clusters, ARI {match:.2f} with the planted groups"
 
 

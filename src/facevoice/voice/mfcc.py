@@ -60,9 +60,9 @@ def _energies(audio: ArrayLike, sample_rate: int, settings: MfccSettings) -> np.
         emphasised[: len(piece)] += piece
         emphasised[len(piece) :] = 0
         np.multiply(frames[:used], window, out=padded[:used, :size])
-        parts = rfft(padded[:used]).view(np.float32)
-        parts *= parts
-        np.matmul(parts[:, ::2] + parts[:, 1::2], filters, out=energies[start : start + rows])
+        power = np.abs(rfft(padded[:used]))
+        power *= power
+        np.matmul(power, filters, out=energies[start : start + rows])
     return energies
 
 
