@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from facevoice.asd.sync import RATE
+from facevoice.face.geometry import CROP_SIZE
 
-CROP_SIZE = 112
 LIP_POINTS = [*range(5, 12), *range(48, 68)]
 """The chin and the lips, as iBUG indices."""
 _SIDE_TO_SIDE = [range(5, 12), range(48, 55), range(55, 60), range(60, 65), range(65, 68)]

@@ -36,7 +36,7 @@ class Recording:
     def __init__(self, path: Path) -> None:
         self.path = Path(path)
         check_file(self.path)
-        self._container = self._open()
+        self._container = self.open_container()
         streams = self._container.streams
         films = [s for s in streams.video if not s.disposition & Disposition.attached_pic]
         self.video_stream = next((s for s in films if s.codec_context), None)
@@ -70,7 +70,8 @@ class Recording:
         self._cursor = iter(())
         self._container.close()
 
-    def _open(self) -> InputContainer:
+    def open_container(self) -> InputContainer:
+        """A container of its own, at the start of the file."""
         try:
             # A playlist posing as a video must not send FFmpeg to the network.
             options = {"protocol_whitelist": "file"}
@@ -123,7 +124,7 @@ class Recording:
 
     def _read_through(self) -> Iterator[av.AudioFrame]:
         end, damaged_at = 0.0, -inf
-        with self._open() as container:
+        with self.open_container() as container:
             try:
                 for packet in container.demux([container.streams[i] for i in self._indices]):
                     if packet.pts is not None and packet.time_base:
@@ -171,7 +172,7 @@ class Recording:
         with suppress(av.FFmpegError):
             while time is None:
                 # No seek is sure to reach the very first frame, so each try opens the file anew.
-                with self._open() as container:
+                with self.open_container() as container:
                     own = next(s for s in container.streams.video if s.index == stream.index)
                     own.codec_context.thread_count = 1
                     if seeks := lead < start:

@@ -60,9 +60,9 @@ class SpeakerJudge:
         self._detector = load_detector(model)
 
     def verdict(self, stretch: Stretch, lag: float = 0.0) -> Verdict:
-        scores = np.full(len(stretch.time), np.nan)
+        scores, readable = np.full(len(stretch.time), np.nan), _is_readable(stretch)
         for track in np.unique(stretch.track[stretch.alone]) if len(stretch.windows) else ():
-            rows = np.flatnonzero((stretch.track == track) & _is_readable(stretch))
+            rows = np.flatnonzero((stretch.track == track) & readable)
             scores[rows] = self._detector.score(
                 stretch.time[rows],
                 stretch.landmarks[rows],
@@ -94,9 +94,10 @@ class SpeakerJudge:
         lag, verdicts = self._in_step(joined)
         verdicts = settle_doubts(joined, verdicts)
         for group, verdict in zip(groups, verdicts, strict=True):
+            turns = verdict.own_ranges()
             for stretch, offset in zip(group, _offsets(group), strict=True):
                 for window in stretch.windows:
-                    pieces = within(verdict.own_ranges() - offset, window)
+                    pieces = within(turns - offset, window)
                     spoken = sum(seconds_in(within(stretch.speech, piece)) for piece in pieces)
                     stretch.windows = pieces if spoken and spoken >= least_seconds else pieces[:0]
         _, other, unknown = _total(verdicts)

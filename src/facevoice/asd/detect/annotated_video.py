@@ -46,9 +46,8 @@ class AnnotatedVideo(VideoWriter):
 
 def _decoded_sound(recording: Recording) -> Iterator[av.AudioFrame]:
     assert recording.audio_stream
-    options = {"protocol_whitelist": "file"}
     with (
-        av.open(str(recording.path.absolute()), options=options, metadata_errors="ignore") as file,
+        recording.open_container() as file,
         suppress(av.FFmpegError),
     ):
         sound = next(s for s in file.streams.audio if s.index == recording.audio_stream.index)
