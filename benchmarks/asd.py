@@ -15,16 +15,16 @@ import numpy as np
 import torch
 
 from benchmarks.timing import best_times, print_row
+from facevoice.asd.data.examples import make_examples
+from facevoice.asd.data.faces import describe_face
+from facevoice.asd.data.store import Origin, TrackStore, write_part
 from facevoice.asd.detector import build_network
-from facevoice.asd.examples import make_examples
-from facevoice.asd.faces import describe_face
-from facevoice.asd.metrics import average_precision
+from facevoice.asd.evaluation.metrics import average_precision
 from facevoice.asd.settings import SyncSettings, TwoTowerSettings
-from facevoice.asd.store import Origin, TrackStore, write_part
-from facevoice.asd.sync_training import SyncBatches
-from facevoice.asd.training import SpeakerTask
-from facevoice.asd.two_tower_training import SampleBatches
-from facevoice.training import fit
+from facevoice.asd.training.fitting import SpeakerTask
+from facevoice.asd.training.sample_batches import SampleBatches
+from facevoice.asd.training.sync_batches import SyncBatches
+from facevoice.training.harness import fit
 
 _WARM_UP_BATCHES = 3
 

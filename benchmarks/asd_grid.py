@@ -18,11 +18,16 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
+from facevoice.asd.data.examples import make_examples
+from facevoice.asd.data.store import TrackStore
 from facevoice.asd.detector import SHIPPED, THRESHOLD, Detector, load_detector
-from facevoice.asd.evaluation import CONDITIONS, describe_frames, dubbing_test, score_examples
-from facevoice.asd.examples import make_examples
-from facevoice.asd.metrics import average_precision
-from facevoice.asd.store import TrackStore
+from facevoice.asd.evaluation.metrics import average_precision
+from facevoice.asd.evaluation.scoring import (
+    CONDITIONS,
+    describe_frames,
+    dubbing_test,
+    score_examples,
+)
 from facevoice.demo.people import make_stranger
 from facevoice.demo.recordings import make_take, write_video
 from facevoice.media.decode import Recording

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from facevoice.demo.au_tables import planted_neutral
 from facevoice.face.ratios import ratio_features
-from facevoice.feature_tables import LANDMARK_COLUMNS, MFCC_COLUMNS, DatasetWriter, write_table
+from facevoice.io.parquet import LANDMARK_COLUMNS, MFCC_COLUMNS, DatasetWriter, write_table
 
 _KEYS = [("clip", pa.string()), ("person", pa.string())]
 _SCHEMAS = {

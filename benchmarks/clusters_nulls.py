@@ -13,10 +13,10 @@ import pandas as pd
 from facevoice.clusters.agreement import cross_modal_agreement
 from facevoice.clusters.assessment import Pairing, run_tests
 from facevoice.clusters.kmeans import kmeans
-from facevoice.clusters.people import average_clips
 from facevoice.clusters.settings import AgreementSettings
 from facevoice.clusters.spaces import standardise
 from facevoice.clusters.strata import find_strata
+from facevoice.corpus.people import average_clips
 
 SETTINGS = AgreementSettings(permutations=199)
 _FEATURES = 12

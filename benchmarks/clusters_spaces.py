@@ -12,9 +12,9 @@ import pandas as pd
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
 from facevoice.clusters.kmeans import kmeans
-from facevoice.clusters.people import choose_face_clips, clip_ratios, clip_voices
 from facevoice.clusters.settings import SweepSettings
 from facevoice.clusters.spaces import face_space, voice_space
+from facevoice.corpus.people import choose_face_clips, clip_ratios, clip_voices
 
 
 def _repeated(clips: Iterable[tuple[str, np.ndarray]]) -> tuple[np.ndarray, np.ndarray]:

@@ -18,11 +18,11 @@ from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.commands import measure
 from benchmarks.environments import DATA
-from facevoice.face.models import fetch_face_models
-from facevoice.media.cleaner import Cleaner
+from facevoice.cleaning.cleaner import Cleaner
+from facevoice.cleaning.settings import MediaSettings
+from facevoice.corpus.entries import Entry
+from facevoice.io.face_models import fetch_face_models
 from facevoice.media.decode import Recording
-from facevoice.media.entries import Entry
-from facevoice.media.settings import MediaSettings
 from tests.media.files import write_recording
 from tests.media.interviews import interview, kept_by_turn
 

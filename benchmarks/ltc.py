@@ -12,8 +12,8 @@ from torch import Tensor, nn
 
 from benchmarks.timing import best_times, print_row
 from facevoice import LTCClassifier
-from facevoice.feature_tables import MFCC_COLUMNS, DatasetWriter
-from facevoice.ltc.sequences import SpeechWindows
+from facevoice.io.parquet import MFCC_COLUMNS, DatasetWriter
+from facevoice.ltc.sequences import MfccSequences
 from facevoice.ltc.settings import LtcSettings, ModelName
 from facevoice.ltc.task import Labelling, train_network
 
@@ -91,7 +91,7 @@ def _whole_epoch(threads: str) -> None:
     with TemporaryDirectory() as name:
         folder = Path(name)
         clips = write_random_mfcc(folder / "mfcc", 800, 300)
-        windows = SpeechWindows(folder / "mfcc", clips, folder / "frames")
+        windows = MfccSequences(folder / "mfcc", clips, folder / "frames")
         train, val = np.split(np.arange(800), [640])
         settings = LtcSettings(max_epochs=1, threads=torch.get_num_threads())
         task = Labelling(windows, np.arange(800) % CLASSES, train, val, settings)

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.ltc import CLASSES, write_random_mfcc
-from facevoice.ltc.sequences import SpeechWindows
+from facevoice.ltc.sequences import MfccSequences
 from facevoice.ltc.settings import LtcSettings
 from facevoice.ltc.task import Labelling, train_network
 
@@ -19,7 +19,7 @@ def _measure(count: int) -> str:
         folder = Path(name)
         clips = write_random_mfcc(folder / "mfcc", count, 300)
         start = time.process_time()
-        windows = SpeechWindows(folder / "mfcc", clips, folder / "frames")
+        windows = MfccSequences(folder / "mfcc", clips, folder / "frames")
         train, val = np.split(np.arange(count), [count * 4 // 5])
         task = Labelling(windows, np.arange(count) % CLASSES, train, val, LtcSettings(max_epochs=1))
         train_network("ltc", task, CLASSES, seed=0)

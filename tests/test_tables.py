@@ -8,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from facevoice.errors import InputError
-from facevoice.tables import find_headerless_table, find_table
+from facevoice.io.delimited import find_headerless_table, find_table
 
 
 def table_of(folder, text, encoding="utf-8"):

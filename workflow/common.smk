@@ -14,9 +14,12 @@ from pydantic_core import to_jsonable_python
 from snakemake_interface_executor_plugins.settings import DeploymentMethod
 
 from facevoice.errors import InputError
-from facevoice.pipeline.branches import branch_folders, why_absent
-from facevoice.pipeline.compose import compose_config, walk_schema
-from facevoice.pipeline.plan import frozen_plan, make_plan
+from facevoice.pipeline.branches import branch_folders
+from facevoice.pipeline.branches import why_absent
+from facevoice.pipeline.compose import compose_config
+from facevoice.pipeline.compose import walk_schema
+from facevoice.pipeline.plan import frozen_plan
+from facevoice.pipeline.plan import make_plan
 
 HOME = Path(workflow.snakefile).parents[1]
 

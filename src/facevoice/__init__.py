@@ -11,12 +11,12 @@ _MODULES = {
     "ratio_features": "face.ratios",
     "select_by_variance": "face.ratios",
     "mfcc": "voice.mfcc",
-    "deduplicate_frames": "media.cleaning",
-    "select_single_subject_frames": "media.cleaning",
-    "trim_silence": "media.cleaning",
-    "normalise_level": "media.cleaning",
-    "has_sufficient_speech_energy": "media.cleaning",
-    "fixed_duration_clip": "media.cleaning",
+    "deduplicate_frames": "cleaning.frames",
+    "select_single_subject_frames": "cleaning.frames",
+    "trim_silence": "cleaning.audio",
+    "normalise_level": "cleaning.audio",
+    "has_sufficient_speech_energy": "cleaning.audio",
+    "fixed_duration_clip": "cleaning.audio",
     # clusters
     "sweep_k": "clusters.sweep",
     "select_k": "clusters.sweep",
@@ -25,7 +25,7 @@ _MODULES = {
     "LTCClassifier": "ltc.classifier",
     "load_voice_model": "ltc.voice_model",
     # active speaker detection
-    "average_precision": "asd.metrics",
+    "average_precision": "asd.evaluation.metrics",
     # action units
     "fit_pls": "au.pls",
     "load_au_model": "au.model_file",

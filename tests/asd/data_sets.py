@@ -6,12 +6,12 @@ import numpy as np
 from PIL import Image
 from scipy.io import wavfile
 
-from facevoice.asd.ava_format import COLUMNS, LABELS
-from facevoice.asd.ava_layout import check_data_set
-from facevoice.asd.ava_packing import pack_video
-from facevoice.asd.store import TrackStore, write_part
+from facevoice.asd.data.ava_format import COLUMNS, LABELS
+from facevoice.asd.data.ava_layout import check_data_set
+from facevoice.asd.data.ava_packing import pack_video
+from facevoice.asd.data.store import TrackStore, write_part
 from facevoice.face.mesh import FaceMesh
-from facevoice.face.models import fetch_face_models
+from facevoice.io.face_models import fetch_face_models
 from facevoice.media.encode import VideoWriter
 
 VIDEOS = {"-aB3 x": "train", "b": "train", "c": "train", "007": "val", "e": "val"}

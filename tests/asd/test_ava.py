@@ -6,11 +6,11 @@ from python_speech_features import mfcc
 from scipy.io import wavfile
 from scipy.signal import resample_poly
 
-from facevoice.asd.ava_layout import check_data_set
-from facevoice.asd.examples import Example, assign_parts
+from facevoice.asd.data.ava_layout import check_data_set
+from facevoice.asd.data.examples import Example, assign_parts
+from facevoice.asd.data.store import TrackStore
 from facevoice.asd.settings import AsdSettings
-from facevoice.asd.store import TrackStore
-from facevoice.asd.two_tower_training import read_sample
+from facevoice.asd.training.sample_batches import read_sample
 from facevoice.errors import InputError
 from tests.asd.data_sets import FRAMES, VIDEOS, pack, rows_of, sound, write_csv, write_data_set
 

@@ -8,7 +8,7 @@ from safetensors.numpy import load_file
 from safetensors.torch import save_file
 from scipy.io import wavfile
 
-from facevoice.asd.two_tower import VggTower
+from facevoice.asd.models.two_tower import VggTower
 from facevoice.cli import main
 from tests.asd.data_sets import rows_of, sound, write_csv, write_data_set
 from tests.pipeline.running import planned, run

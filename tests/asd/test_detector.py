@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 
 from facevoice.asd.detector import HISTORY, SHIPPED, THRESHOLD, load_detector
 from facevoice.asd.settings import CHECKPOINT_KIND
-from facevoice.checkpoints import save_checkpoint
 from facevoice.errors import InputError
 from facevoice.face.crops import grey_crop
-from facevoice.face.models import fetch_face_models
 from facevoice.face.tracker import FaceTracker
+from facevoice.io.checkpoints import save_checkpoint
+from facevoice.io.face_models import fetch_face_models
 from facevoice.media.decode import Recording
 from facevoice.voice.speech import speech_mask, speech_segments
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from facevoice.asd.examples import assign_parts, make_examples
+from facevoice.asd.data.examples import assign_parts, make_examples
 from facevoice.asd.settings import AsdSettings
 from facevoice.errors import TooLittleData
 

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from sklearn import metrics as sklearn
 
 from facevoice import InputError, average_precision
-from facevoice.asd.metrics import Ranking, f1_score
+from facevoice.asd.evaluation.metrics import Ranking, f1_score
 
 ROWS = st.lists(st.tuples(st.booleans(), st.integers(0, 6)), min_size=2, max_size=40).filter(
     lambda rows: len({label for label, _ in rows}) == 2

@@ -2,17 +2,17 @@ import numpy as np
 import pytest
 import torch
 
-from facevoice.asd import sync
-from facevoice.asd.augment import vary_crops
-from facevoice.asd.correlator import Correlator
+from facevoice.asd.data.examples import assign_parts, make_examples
+from facevoice.asd.data.faces import LIP_POINTS, FaceTrack, describe_face, resample
 from facevoice.asd.detector import load_detector
-from facevoice.asd.evaluation import describe_frames, false_alarm_threshold, score_examples
-from facevoice.asd.examples import assign_parts, make_examples
-from facevoice.asd.faces import LIP_POINTS, FaceTrack, describe_face, resample
+from facevoice.asd.evaluation.scoring import describe_frames, false_alarm_threshold, score_examples
+from facevoice.asd.models import sync
+from facevoice.asd.models.correlator import Correlator
+from facevoice.asd.models.sync_network import SyncNetwork
+from facevoice.asd.models.two_tower import TwoTower, VggTower
 from facevoice.asd.settings import AsdSettings
-from facevoice.asd.sync_network import SyncNetwork
-from facevoice.asd.training import train_model
-from facevoice.asd.two_tower import TwoTower, VggTower
+from facevoice.asd.training.augment import vary_crops
+from facevoice.asd.training.fitting import train_model
 
 
 def parameters(model):

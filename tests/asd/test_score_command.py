@@ -1,6 +1,6 @@
 import pytest
 
-from facevoice.asd.ava_format import COLUMNS
+from facevoice.asd.data.ava_format import COLUMNS
 from facevoice.cli import main
 
 HEADER = ",".join(COLUMNS)

@@ -5,7 +5,7 @@ import pytest
 from facevoice.au.names import PYFEAT_AUS
 from facevoice.au.settings import AuSettings
 from facevoice.demo.au_tables import draw_aus, film, write_au_tables
-from facevoice.feature_tables import LANDMARK_COLUMNS
+from facevoice.io.parquet import LANDMARK_COLUMNS
 from facevoice.report.section import read_result
 from facevoice.steps import fit_au
 

@@ -6,7 +6,7 @@ from facevoice.au.datasets import read_au_tables
 from facevoice.au.names import PYFEAT_AUS
 from facevoice.au.settings import AuSettings
 from facevoice.errors import InputError
-from facevoice.feature_tables import LANDMARK_COLUMNS
+from facevoice.io.parquet import LANDMARK_COLUMNS
 
 AUS = list(PYFEAT_AUS)
 

@@ -8,12 +8,12 @@ from hypothesis import strategies as st
 from facevoice.au.datasets import read_au_tables
 from facevoice.au.fitting import Regression, other_rows
 from facevoice.au.names import PYFEAT_AUS
-from facevoice.au.registration import register
 from facevoice.au.sampling import balance, split_rows
 from facevoice.au.settings import AuSettings
 from facevoice.au.validation import validate
 from facevoice.demo.au_tables import draw_aus, planted_effects, planted_neutral
-from facevoice.feature_tables import LANDMARK_COLUMNS
+from facevoice.face.registration import register
+from facevoice.io.parquet import LANDMARK_COLUMNS
 
 AU = {name: index for index, name in enumerate(PYFEAT_AUS)}
 

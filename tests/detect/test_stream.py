@@ -6,14 +6,14 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from facevoice.asd.detect.stream import Frame, SeenFace, SpeakerStream
-from facevoice.asd.detect.subtitles import Cue, as_srt, as_webvtt, split_cue
-from facevoice.asd.detect.turns import Turn, TurnTaker, as_rttm
-from facevoice.asd.detect.utterances import find_utterances
 from facevoice.asd.detector import load_detector
 from facevoice.demo.au_tables import planted_effects, planted_neutral
+from facevoice.detect.subtitles import Cue, as_srt, as_webvtt, split_cue
 from facevoice.face.crops import grey_crop
 from facevoice.face.tracker import Face
+from facevoice.speakers.stream import Frame, SeenFace, SpeakerStream
+from facevoice.speakers.turns import Turn, TurnTaker, as_rttm
+from facevoice.speakers.utterances import find_utterances
 
 PICTURE = np.random.default_rng(0).integers(256, size=(200, 200, 3), dtype=np.uint8)
 BOX = np.array([30.0, 30, 170, 170])

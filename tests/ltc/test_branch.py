@@ -6,10 +6,11 @@ import pyarrow as pa
 import pytest
 
 from facevoice import InputError, load_voice_model, mfcc
-from facevoice.feature_tables import MFCC_COLUMNS, DatasetWriter, write_table
-from facevoice.ltc import sinusoids, task
+from facevoice.cleaning.settings import MediaSettings
+from facevoice.demo import sinusoids
+from facevoice.io.parquet import MFCC_COLUMNS, DatasetWriter, write_table
+from facevoice.ltc import task
 from facevoice.ltc.settings import LtcSettings
-from facevoice.media.settings import MediaSettings
 from facevoice.report import ltc
 from facevoice.report.section import read_result
 from facevoice.steps import irregular_sampling, train_ltc

@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 import torch
 
+from facevoice.demo.sinusoids import Sinusoids
 from facevoice.ltc.settings import LtcSettings
-from facevoice.ltc.sinusoids import Sinusoids
 from facevoice.ltc.task import Labelling, log_probabilities, train_network
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")

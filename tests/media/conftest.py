@@ -2,11 +2,11 @@ from functools import cache
 
 import pytest
 
-from facevoice.face.models import fetch_face_models
-from facevoice.media.cleaner import Cleaner
+from facevoice.cleaning.cleaner import Cleaner
+from facevoice.cleaning.settings import MediaSettings
+from facevoice.corpus.entries import Entry, Selection
+from facevoice.io.face_models import fetch_face_models
 from facevoice.media.decode import Recording
-from facevoice.media.entries import Entry, Selection
-from facevoice.media.settings import MediaSettings
 
 
 @pytest.fixture(scope="session")

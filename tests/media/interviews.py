@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from facevoice.media.features import voice_features
+from facevoice.corpus.features import voice_features
 from facevoice.voice.settings import MfccSettings
 from facevoice.voice.speech import speech_mask, speech_segments
 

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import facevoice as fv
-from facevoice.media.cleaning import first_of_each
+from facevoice.cleaning.frames import first_of_each
 
 TONE = np.sin(np.arange(16_000) * 0.2) * 0.3
 

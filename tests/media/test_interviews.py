@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from facevoice.media.entries import Selection
-from facevoice.media.features import face_features, voice_features
+from facevoice.corpus.entries import Selection
+from facevoice.corpus.features import face_features, voice_features
 from facevoice.voice.settings import MfccSettings
 from tests.media.files import write_recording
 from tests.media.interviews import interview, kept_by_turn, turn_sound

@@ -1,8 +1,8 @@
 import pytest
 
+from facevoice.corpus.entries import Selection
+from facevoice.corpus.listing import list_corpus
 from facevoice.errors import InputError
-from facevoice.media.entries import Selection
-from facevoice.media.listing import list_corpus
 
 
 def touch(folder, *names):

@@ -8,12 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 
+from facevoice.cleaning.clip_table import clip_table
+from facevoice.corpus.entries import Corpus, Entry
+from facevoice.corpus.features import face_features
+from facevoice.corpus.shards import Shards, write_shard
 from facevoice.face.landmark_files import read_landmark_file
 from facevoice.media import decode
-from facevoice.media.clip_table import clip_table
-from facevoice.media.entries import Corpus, Entry
-from facevoice.media.features import face_features
-from facevoice.media.shards import Shards, write_shard
 from tests.media.files import CODECS, write_recording
 
 BLANK = [np.full((96, 128, 3), 120, np.uint8)] * 75
@@ -86,15 +86,15 @@ def test_two_faces(grid, clean, tmp_path):
     clip = clean(write_recording(tmp_path / "a.mp4", frames))
     assert not clip.facts["has_face"]
     assert clip.facts["reason"].startswith("two or more faces")
-    assert len(clip.stretches[0].time) == 150  # Speaker detection still has every face.
+    assert len(clip.excerpts[0].time) == 150  # Speaker detection still has every face.
 
 
 def test_a_turned_face(grid, clean, tmp_path):
     """The points of a real face, with the depths that the mesh gives, turned by known angles."""
     from facevoice.face.crops import Square
     from facevoice.face.mesh import IBUG_VERTICES
-    from facevoice.face.models import MESH, fetch_face_models
     from facevoice.face.network import CropNetwork
+    from facevoice.io.face_models import MESH, fetch_face_models
 
     network = CropNetwork(fetch_face_models() / MESH, black=0)
     x, y, z = network(grid("s4")[0][0], Square(175, 160, 240))[0].reshape(-1, 3)[IBUG_VERTICES].T
@@ -156,7 +156,7 @@ def test_limits(clean, tmp_path, monkeypatch):
 def test_damaged_grid_clips_give_their_good_frames(clean, shared_data, name):
     clip = clean(shared_data / "grid_s1" / f"{name}.mpg")
     assert outcome(clip) == (True, True, None)
-    assert clip.stretches[0].time[0] >= 12 / 25 and clip.facts["frames_usable"] >= 60
+    assert clip.excerpts[0].time[0] >= 12 / 25 and clip.facts["frames_usable"] >= 60
 
 
 def test_duplicates(grid, clean, tmp_path):

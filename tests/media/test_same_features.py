@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from facevoice.corpus.features import face_features, voice_features
 from facevoice.media.decode import Recording
-from facevoice.media.features import face_features, voice_features
 from facevoice.voice.settings import MfccSettings
 from tests.media.files import write_recording
 
@@ -99,7 +99,7 @@ def test_variable_frame_rate(grid, clean, reference, tmp_path):
     shown = [index for index in range(75) if index < 30 or index % 3 == 0]
     frames, times = [grid()[0][index] for index in shown], np.array(shown) / 25
     clip = clean(write_recording(tmp_path / "zoom.mkv", frames, grid()[1], times=times))
-    np.testing.assert_allclose(clip.stretches[0].time, times, atol=1e-3)
+    np.testing.assert_allclose(clip.excerpts[0].time, times, atol=1e-3)
     assert ratio_change(clip, reference) < RATIO_TOLERANCE
 
 

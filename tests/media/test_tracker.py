@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from facevoice.errors import InputError
-from facevoice.face.models import DETECTOR, fetch_face_models
 from facevoice.face.tracker import FaceTracker
+from facevoice.io.face_models import DETECTOR, fetch_face_models
 
 
 def tracks(frames):

@@ -10,8 +10,8 @@ import pytest
 import yaml
 
 import facevoice
-from facevoice.media.listing import list_corpus
-from facevoice.media.reasons import Reason
+from facevoice.cleaning.reasons import CAUSES
+from facevoice.corpus.listing import list_corpus
 from facevoice.pipeline.compose import walk_schema
 from facevoice.pipeline.reference import HEADING, key_tables
 from facevoice.pipeline.schema import Config
@@ -74,7 +74,7 @@ def test_every_key_is_described():
 def test_every_experiment_reason_function_and_page_is_listed():
     for experiment in ROOT.glob("config/experiment/*.yaml"):
         assert f"`{experiment.stem}`" in TEXTS["configuration.md"]
-    assert not [reason for reason in Reason if reason not in TEXTS["your-data.md"]]
+    assert not [reason for reason in CAUSES if reason not in TEXTS["your-data.md"]]
     for name in facevoice.__all__:
         assert getattr(facevoice, name) and name in TEXTS["python.md"]
     assert not [page for page in PAGES if page not in f"README.md {TEXTS['README.md']}"]

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from facevoice.errors import InputError
-from facevoice.feature_tables import open_table
+from facevoice.io.parquet import open_table
 from tests.pipeline.running import ROOT, SMALL, planned, run
 
 HEADLINES = {

@@ -2,9 +2,9 @@ import pytest
 import torch
 from safetensors.torch import save_file
 
-from facevoice import checkpoints
-from facevoice.checkpoints import load_checkpoint, save_checkpoint
 from facevoice.errors import InputError
+from facevoice.io import checkpoints
+from facevoice.io.checkpoints import load_checkpoint, save_checkpoint
 
 
 def build(metadata):

@@ -1,7 +1,7 @@
 import numpy as np
 from scipy import stats
 
-from facevoice.intervals import bootstrap_interval
+from facevoice.stats.intervals import bootstrap_interval
 
 
 def mean_of(values):

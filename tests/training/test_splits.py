@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from facevoice.errors import TooLittleData
-from facevoice.splits import assign_folds, hold_out
+from facevoice.stats.splits import assign_folds, hold_out
 
 people = st.lists(st.integers(0, 30), min_size=4).filter(lambda rows: len(set(rows)) >= 4)
 

@@ -7,8 +7,8 @@ import pytest
 import torch
 
 from facevoice.errors import InputError
-from facevoice.training import fit, learning_rate
-from facevoice.training_settings import TrainingSettings
+from facevoice.training.harness import fit, learning_rate
+from facevoice.training.settings import TrainingSettings
 
 
 class Line:

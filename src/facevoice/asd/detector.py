@@ -7,9 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from facevoice.asd import sync
-from facevoice.asd.correlator import Correlator
-from facevoice.asd.faces import (
+from facevoice.asd.data.faces import (
     CROP_SIZE,
     LIP_POINTS,
     FaceTrack,
@@ -17,12 +15,14 @@ from facevoice.asd.faces import (
     squares_around,
     step_times,
 )
-from facevoice.asd.scorer import Scorer
+from facevoice.asd.data.sounds import FEATURES
+from facevoice.asd.models import sync
+from facevoice.asd.models.correlator import Correlator
+from facevoice.asd.models.scorer import Scorer
+from facevoice.asd.models.sync_scorer import SyncScorer
 from facevoice.asd.settings import CHECKPOINT_KIND
-from facevoice.asd.sounds import FEATURES
-from facevoice.asd.sync_scorer import SyncScorer
-from facevoice.checkpoints import load_checkpoint, read_checkpoint
 from facevoice.errors import InputError
+from facevoice.io.checkpoints import load_checkpoint, read_checkpoint
 
 THRESHOLD = 0.5
 """A face speaks where its score is at least this. Each checkpoint's scores are calibrated to it."""
@@ -96,10 +96,10 @@ class Detector:
 def build_network(metadata: dict[str, Any]) -> Any:
     """The untrained torch module that a checkpoint's metadata describes."""
     if metadata["model"] == "sync":
-        from facevoice.asd.sync_network import SyncNetwork
+        from facevoice.asd.models.sync_network import SyncNetwork
 
         return SyncNetwork(metadata["size"])
-    from facevoice.asd.two_tower import TwoTower
+    from facevoice.asd.models.two_tower import TwoTower
 
     return TwoTower(metadata["fusion"], vgg=metadata["model"] == "transfer")
 

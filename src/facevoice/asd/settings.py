@@ -6,7 +6,7 @@ from typing import Any, Literal
 from pydantic import Field, field_validator, model_validator
 
 from facevoice.settings import Settings
-from facevoice.training_settings import TrainingSettings
+from facevoice.training.settings import TrainingSettings
 
 ModelName = Literal["sync", "two_tower", "transfer", "correlator"]
 CHECKPOINT_KIND = "speaker_detector"
@@ -118,7 +118,7 @@ class AsdSettings(Settings):
         given = values.get("checkpoint") if isinstance(values, dict) else None
         if not isinstance(given, str | Path):
             return values
-        from facevoice.checkpoints import read_checkpoint
+        from facevoice.io.checkpoints import read_checkpoint
 
         path = Path(given).expanduser()
         _, metadata = read_checkpoint(path, CHECKPOINT_KIND)

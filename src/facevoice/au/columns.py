@@ -10,7 +10,7 @@ import pandas as pd
 from facevoice.au.names import au_name
 from facevoice.au.settings import DatasetSettings
 from facevoice.errors import InputError
-from facevoice.tables import Table
+from facevoice.io.delimited import Table
 
 # OpenFace marks intensities with _r and presence with _c.
 _COLUMN = re.compile(r"(AU[ _-]?\d{1,2})(?:_([rc]))?", re.IGNORECASE)

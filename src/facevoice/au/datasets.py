@@ -13,7 +13,7 @@ from facevoice.au.pairing import KEYS, read_pair
 from facevoice.au.settings import AuSettings, DatasetSettings
 from facevoice.errors import InputError
 from facevoice.face.landmark_tables import has_landmarks, landmark_source, read_landmark_rows
-from facevoice.tables import SUFFIXES, Table, find_table
+from facevoice.io.delimited import SUFFIXES, Table, find_table
 
 _HALF_OF_PAIR = re.compile(r"(?:(.*)[_ -])?(labels|landmarks)", re.IGNORECASE)
 _SUBJECT = ("subject", "subject_id", "participant", "person")

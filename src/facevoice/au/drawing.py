@@ -16,7 +16,7 @@ from PIL import Image
 from facevoice.au.model_file import AuModel
 from facevoice.errors import InputError
 from facevoice.face.geometry import OUTLINES
-from facevoice.report.style import RED, SKY
+from facevoice.plotting import RED, SKY
 
 # Common prototypes, after Ekman and Friesen.
 EXPRESSIONS = {

@@ -7,17 +7,12 @@ import numpy as np
 from facevoice.au.datasets import AuData
 from facevoice.au.model_file import AuModel, model_terms
 from facevoice.au.pls import Components, Moments, find_components
-from facevoice.au.registration import (
-    centre_in_place,
-    eye_distance,
-    in_pyfeat_frame,
-    register,
-    typical_face,
-)
 from facevoice.au.sampling import balance, split_rows
 from facevoice.au.settings import AuSettings
 from facevoice.au.uncoded import Imputer
 from facevoice.errors import TooLittleData
+from facevoice.face.registration import eye_distance, in_pyfeat_frame, register, typical_face
+from facevoice.stats.centring import centre_in_place
 
 _FEWEST_ROWS = 30
 _ROWS_AT_ONCE = 4096
@@ -25,7 +20,7 @@ _ENOUGH_FOR_CORRELATIONS = 50_000
 
 
 @dataclass(frozen=True)
-class Fit:
+class PlsFit:
     """Every size of model from one set of training rows."""
 
     components: Components
@@ -78,7 +73,7 @@ class Regression:
         fold = split_rows(group, dataset, self.settings.folds, seed=self.seed)
         return [rows[fold == index] for index in np.flatnonzero(np.bincount(fold))]
 
-    def fit(self, rows: np.ndarray) -> Fit:
+    def fit(self, rows: np.ndarray) -> PlsFit:
         """Balance, learn to stand in for uncoded AUs, and find the components: from `rows` only."""
         natural = rows[:: 1 + len(rows) // _ENOUGH_FOR_CORRELATIONS]
         if self.settings.rows_per_au:
@@ -92,7 +87,7 @@ class Regression:
         # AUs share one scale and landmarks one unit. Standardising would inflate the AUs that
         # hardly occur, and the jitter of points that hardly move.
         components = find_components(moments, self.most_components, standardise=False)
-        return Fit(components, imputer, rows)
+        return PlsFit(components, imputer, rows)
 
     def terms(self, rows: np.ndarray, imputer: Imputer | None) -> np.ndarray:
         return imputer.fill(self.x[rows], self._coding[rows]) if imputer else self.x[rows]
@@ -128,7 +123,7 @@ class Regression:
             distance[part] = np.sqrt(squares[:, :68] + squares[:, 68:]).mean(axis=1)
         return by_coordinate, by_row, distance / self.eye_distance
 
-    def model(self, fit: Fit, components: int) -> AuModel:
+    def model(self, fit: PlsFit, components: int) -> AuModel:
         """The fit as a face at zero AUs and its displacements, in the frame to be exported."""
         effects = fit.components.coefficients(components)
         neutral = self.mean_face - self._x_mean @ effects
@@ -145,7 +140,7 @@ class Regression:
 
 @dataclass(frozen=True)
 class CrossValidation:
-    fits: list[Fit]
+    fits: list[PlsFit]
     x_means: np.ndarray
     y_means: np.ndarray
     errors: np.ndarray

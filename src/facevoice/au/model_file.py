@@ -14,7 +14,7 @@ import numpy as np
 
 from facevoice.au.names import PYFEAT_AUS, au_name
 from facevoice.errors import InputError
-from facevoice.formats import VERSION_KEY, check_version
+from facevoice.io.versions import VERSION_KEY, check_version
 
 if TYPE_CHECKING:
     from sklearn.base import BaseEstimator

@@ -7,7 +7,7 @@ import pandas as pd
 
 from facevoice.errors import InputError
 from facevoice.face.landmark_tables import LandmarkRows, column_named, read_landmark_rows
-from facevoice.tables import Table
+from facevoice.io.delimited import Table
 
 KEYS = ("subject", "video", "input", "frame", "url", "image", "file", "id")
 

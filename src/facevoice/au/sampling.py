@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from facevoice.splits import assign_folds
+from facevoice.stats.splits import assign_folds
 
 
 def split_rows(group: np.ndarray, dataset: np.ndarray, folds: int, *, seed: int) -> np.ndarray:

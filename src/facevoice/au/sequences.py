@@ -11,7 +11,7 @@ from facevoice.au.names import au_name
 from facevoice.au.settings import DatasetSettings
 from facevoice.errors import InputError
 from facevoice.face.landmark_tables import column_named
-from facevoice.tables import find_table
+from facevoice.io.delimited import find_table
 
 
 def parse_levels(given: Sequence[str], names: list[str]) -> np.ndarray:

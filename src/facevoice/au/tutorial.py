@@ -9,10 +9,10 @@ from facevoice.au.datasets import AuData
 from facevoice.au.fitting import Regression
 from facevoice.au.model_file import AuModel, model_terms
 from facevoice.au.pls import fit_pls
-from facevoice.au.registration import register, typical_face
 from facevoice.au.settings import AuSettings
 from facevoice.au.validation import validate
 from facevoice.errors import TooLittleData
+from facevoice.face.registration import register, typical_face
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from facevoice.au.fitting import Regression, other_rows
 from facevoice.au.model_file import AuModel
 from facevoice.errors import TooLittleData
 from facevoice.face.geometry import BROWS, EYES, JAW, MOUTH, NOSE
-from facevoice.intervals import bootstrap_interval
+from facevoice.stats.intervals import bootstrap_interval
 
 REGIONS = {"jaw": JAW, "brows": BROWS, "nose": NOSE, "eyes": EYES, "mouth": MOUTH}
 

@@ -10,8 +10,8 @@ from scipy.stats import random_table
 
 from facevoice.clusters.arguments import check_seed, check_whole
 from facevoice.clusters.indices import adjusted_rand, mutual_information_scores, pairs_within
-from facevoice.clusters.permutation import p_value, shuffles
 from facevoice.errors import InputError, TooLittleData
+from facevoice.stats.permutation import p_value, shuffles
 
 MIN_PEOPLE = 4
 MAX_CELLS = 25_000_000

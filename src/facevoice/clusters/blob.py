@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from facevoice.clusters.kmeans import kmeans
-from facevoice.clusters.permutation import corrected_p_values
 from facevoice.clusters.silhouette import silhouettes
 from facevoice.clusters.spaces import principal_components
 from facevoice.clusters.sweep import largest_k
+from facevoice.stats.permutation import corrected_p_values
 
 BLOB_ALPHA = 0.025
 """Half of 5%, since both faces and voices are tested."""

@@ -9,8 +9,8 @@ import pandas as pd
 from scipy.spatial.distance import pdist, squareform
 
 from facevoice.clusters.indices import adjusted_rand, pairs_within
-from facevoice.clusters.permutation import corrected_p_values, p_value, shuffles
 from facevoice.clusters.silhouette import memberships
+from facevoice.stats.permutation import corrected_p_values, p_value, shuffles
 
 _TIE = 1e-6
 """Correlations this close differ only by the order in which their terms were added."""

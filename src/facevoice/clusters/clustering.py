@@ -10,12 +10,12 @@ import pyarrow as pa
 
 from facevoice.clusters.blob import BLOB_ALPHA, compare_with_gaussians
 from facevoice.clusters.kmeans import kmeans
-from facevoice.clusters.people import People
 from facevoice.clusters.settings import SweepSettings
 from facevoice.clusters.spaces import face_space, voice_space
 from facevoice.clusters.sweep import CRITERIA, largest_k, score_partitions, select_k
+from facevoice.corpus.people import People
 from facevoice.errors import TooLittleData
-from facevoice.feature_tables import write_table
+from facevoice.io.parquet import write_table
 
 MODALITIES = ("face", "voice")
 PEOPLE_A_CLUSTER = 3

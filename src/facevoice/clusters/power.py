@@ -4,8 +4,8 @@ import numpy as np
 
 from facevoice.clusters.agreement import contingency, shared_pairs
 from facevoice.clusters.indices import adjusted_rand
-from facevoice.clusters.permutation import p_value, shuffles
-from facevoice.intervals import bootstrap_interval
+from facevoice.stats.intervals import bootstrap_interval
+from facevoice.stats.permutation import p_value, shuffles
 
 POWER = 0.8
 _SIMULATIONS = 300

@@ -39,11 +39,11 @@ def main(argv: list[str]) -> None:
 
     from threadpoolctl import threadpool_limits
 
-    from facevoice.asd.detect.subtitles import Transcriber
-    from facevoice.asd.detect.video import detect_speakers
     from facevoice.asd.detector import load_detector
-    from facevoice.face.models import fetch_face_models
+    from facevoice.detect.subtitles import Transcriber
+    from facevoice.detect.video import detect_speakers
     from facevoice.face.tracker import FaceTracker
+    from facevoice.io.face_models import fetch_face_models
     from facevoice.media.decode import check_file
 
     check_file(given.video)

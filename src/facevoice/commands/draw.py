@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from facevoice.errors import InputError
-from facevoice.tables import SUFFIXES
+from facevoice.io.delimited import SUFFIXES
 
 _PICTURES, _ANIMATIONS = (".png", ".jpg", ".pdf", ".svg"), (".gif", ".mp4")
 _SLOWEST, _USUAL_RATE, _FASTEST = 1, 25, 100

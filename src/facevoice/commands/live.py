@@ -19,9 +19,9 @@ def main(argv: list[str]) -> None:
     from threadpoolctl import threadpool_limits
 
     from facevoice.asd.detector import load_detector
-    from facevoice.asd.live.server import make_app, serve
-    from facevoice.face.models import fetch_face_models
     from facevoice.face.tracker import FaceTracker
+    from facevoice.io.face_models import fetch_face_models
+    from facevoice.live.server import make_app, serve
 
     detectors = {
         "trained": load_detector(given.model, given.look_ahead),

@@ -14,8 +14,8 @@ def main(argv: list[str]) -> None:
     parser.add_argument("predictions", type=Path, help="the eight official columns and a score")
     arguments = parser.parse_args(argv)
 
-    from facevoice.asd.ava_format import match_predictions
-    from facevoice.asd.metrics import average_precision
+    from facevoice.asd.data.ava_format import match_predictions
+    from facevoice.asd.evaluation.metrics import average_precision
 
     labels, scores = match_predictions(arguments.truth, arguments.predictions)
     print(f"average precision: {average_precision(labels, scores):.6f}")

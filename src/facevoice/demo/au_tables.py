@@ -8,7 +8,7 @@ import pyarrow as pa
 from pyarrow import csv
 
 from facevoice.au.names import PYFEAT_AUS
-from facevoice.feature_tables import LANDMARK_COLUMNS
+from facevoice.io.parquet import LANDMARK_COLUMNS
 
 # The image-left half of a face with its eyes 56 apart: x from the midline, y down from the eyes.
 # fmt: off

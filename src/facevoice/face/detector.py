@@ -7,8 +7,8 @@ import numpy as np
 
 from facevoice.face.crops import Square
 from facevoice.face.geometry import overlap
-from facevoice.face.models import DETECTOR
 from facevoice.face.network import INPUT_SIZE, CropNetwork
+from facevoice.io.face_models import DETECTOR
 
 _CELLS = 48
 _ANCHORS = (np.indices((_CELLS, _CELLS))[::-1].reshape(2, -1).T + 0.5) * INPUT_SIZE / _CELLS

@@ -10,8 +10,8 @@ import numpy as np
 import pandas as pd
 
 from facevoice.errors import InputError
-from facevoice.feature_tables import LANDMARK_COLUMNS
-from facevoice.tables import Table, find_table
+from facevoice.io.delimited import Table, find_table
+from facevoice.io.parquet import LANDMARK_COLUMNS
 
 Source = Literal["openface", "pyfeat", "table"]
 _LANDMARK = re.compile(r"[xy][_ ]?\d+", re.IGNORECASE)

@@ -8,8 +8,8 @@ import numpy as np
 from facevoice.face.crops import Square, grey_levels
 from facevoice.face.detector import Detection
 from facevoice.face.geometry import OUTER_EYE_CORNERS, unit_pattern
-from facevoice.face.models import MESH
 from facevoice.face.network import INPUT_SIZE, CropNetwork
+from facevoice.io.face_models import MESH
 
 SOURCE = "mediapipe"
 # fmt: off

@@ -8,11 +8,11 @@ import pandas as pd
 
 from facevoice.ltc.networks import Network
 from facevoice.ltc.scores import Scores, score
-from facevoice.ltc.sequences import SpeechWindows
+from facevoice.ltc.sequences import MfccSequences
 from facevoice.ltc.settings import LtcSettings, ModelName
 from facevoice.ltc.targets import Split
 from facevoice.ltc.task import Labelling, log_probabilities, train_network
-from facevoice.training import Fit
+from facevoice.training.harness import Fit
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Evaluation:
 
 def evaluate(
     model: ModelName,
-    windows: SpeechWindows,
+    windows: MfccSequences,
     clips: pd.DataFrame,
     splits: list[Split],
     settings: LtcSettings,

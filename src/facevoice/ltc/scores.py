@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import betaincinv
 
-from facevoice.intervals import bootstrap_interval
+from facevoice.stats.intervals import bootstrap_interval
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
-from facevoice.feature_tables import MFCC_COLUMNS, as_matrix, read_clips
+from facevoice.io.parquet import MFCC_COLUMNS, as_matrix, read_clips
 
 _POOLED_BATCHES = 8
 
@@ -67,7 +67,7 @@ def mean_and_scale(sequences: Sequences, indices: np.ndarray) -> tuple[np.ndarra
     return mean, np.where(scale > 1e-6, scale, 1)
 
 
-class SpeechWindows:
+class MfccSequences:
     """The speech frames of each window of an MFCC table.
 
     Parquet decodes a whole row group to give one row, so the table is streamed once into a plain

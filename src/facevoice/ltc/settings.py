@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from facevoice.training_settings import TrainingSettings
+from facevoice.training.settings import TrainingSettings
 
 FACE_CLUSTER = "face_cluster"
 NOT_TARGETS = frozenset({"clip", "file", "person", "split"})

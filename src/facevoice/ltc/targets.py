@@ -8,7 +8,7 @@ import pandas as pd
 
 from facevoice.errors import InputError, TooLittleData
 from facevoice.ltc.settings import FACE_CLUSTER, NOT_TARGETS, LtcSettings
-from facevoice.splits import assign_folds, hold_out
+from facevoice.stats.splits import assign_folds, hold_out
 
 FEWEST_PEOPLE = 8
 

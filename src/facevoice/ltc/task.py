@@ -11,7 +11,7 @@ from torch.nn.functional import cross_entropy
 from facevoice.ltc.networks import Network, new_network
 from facevoice.ltc.sequences import Sequences, batches_by_length, mean_and_scale, warped
 from facevoice.ltc.settings import LtcSettings, ModelName
-from facevoice.training import Fit, fit
+from facevoice.training.harness import Fit, fit
 
 _SCORING_BATCH = 64
 

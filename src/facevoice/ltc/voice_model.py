@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from pydantic import Field
 from torch import nn
 
-from facevoice.checkpoints import load_checkpoint, save_checkpoint
 from facevoice.errors import InputError
+from facevoice.io.checkpoints import load_checkpoint, save_checkpoint
 from facevoice.ltc.networks import Architecture, Network
 from facevoice.ltc.sequences import padded
 from facevoice.settings import Settings

@@ -1,1 +1,1 @@
-"""Listing a corpus, decoding its files and cleaning them."""
+"""Decoding and encoding."""

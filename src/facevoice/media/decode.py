@@ -12,7 +12,7 @@ from av.container import InputContainer
 from av.stream import Disposition
 from av.video.reformatter import VideoReformatter
 
-from facevoice.media.reasons import Reason, UnusableFile
+from facevoice.media.faults import Fault, UnusableFile
 from facevoice.media.sound import BLOCK, Sound
 from facevoice.voice.settings import SAMPLE_RATE
 
@@ -25,9 +25,9 @@ _SHORTFALL_S = 0.5
 
 def check_file(path: Path) -> None:
     if not path.is_file():
-        raise UnusableFile(path, Reason.MISSING, "check its name")
+        raise UnusableFile(path, Fault.MISSING, "check its name")
     if not path.stat().st_size:
-        raise UnusableFile(path, Reason.EMPTY, "0 bytes, copy it again")
+        raise UnusableFile(path, Fault.EMPTY, "0 bytes, copy it again")
 
 
 class Recording:
@@ -43,7 +43,7 @@ class Recording:
         self.audio_stream = next((s for s in streams.audio if s.codec_context), None)
         used = [stream for stream in (self.video_stream, self.audio_stream) if stream]
         if not used:
-            raise UnusableFile(path, Reason.UNREADABLE, "it has no picture or sound that decodes")
+            raise UnusableFile(path, Fault.UNREADABLE, "it has no picture or sound that decodes")
         self._indices = [stream.index for stream in used]
         self.origin = min(float((s.start_time or 0) * (s.time_base or 0)) for s in used)
         """The container's own time at time 0."""
@@ -80,25 +80,25 @@ class Recording:
             with suppress(OSError), self.path.open("rb") as file:
                 if file.read(8).endswith(b"ftyp"):
                     detail = "its index is missing, copy it again"
-                    raise UnusableFile(self.path, Reason.TRUNCATED, detail) from error
+                    raise UnusableFile(self.path, Fault.TRUNCATED, detail) from error
             detail = f"{error.strerror}, check that it plays"
-            raise UnusableFile(self.path, Reason.UNREADABLE, detail) from error
+            raise UnusableFile(self.path, Fault.UNREADABLE, detail) from error
 
     def _check_length(self, seconds: float) -> None:
         if seconds > LONGEST_HOURS * 3600:
-            raise UnusableFile(self.path, Reason.TOO_LONG, f"over {LONGEST_HOURS} hours, split it")
+            raise UnusableFile(self.path, Fault.TOO_LONG, f"over {LONGEST_HOURS} hours, split it")
 
     def _check_size(self, width: int, height: int) -> None:
         if max(width, height) > LARGEST_SIDE:
             detail = f"{width}x{height}, scale it to at most {LARGEST_SIDE} a side"
-            raise UnusableFile(self.path, Reason.TOO_LARGE, detail)
+            raise UnusableFile(self.path, Fault.TOO_LARGE, detail)
 
     def sound(self, channel: int | None = None) -> Sound:
         """Read the file through: decode its sound (empty if it has none) and measure its length."""
         channels = self.audio_stream.channels if self.audio_stream else 1
         if channel is not None and channel >= channels:
             detail = f"channel {channel + 1} of {channels}, correct the sheet"
-            raise UnusableFile(self.path, Reason.BAD_SELECTION, detail)
+            raise UnusableFile(self.path, Fault.BAD_SELECTION, detail)
         sound = Sound(max(channels, 1), channel)
         waiting: list[np.ndarray] = []
         end = 0

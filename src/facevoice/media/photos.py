@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
-from facevoice.media.reasons import Reason, UnusableFile
+from facevoice.media.faults import Fault, UnusableFile
 
 LARGEST_MEGAPIXELS = 128
 
 
 def read_photo(path: Path) -> np.ndarray:
     """An upright (h, w, 3) uint8 picture. What is transparent becomes white."""
-    too_large = UnusableFile(path, Reason.TOO_LARGE, f"scale it to {LARGEST_MEGAPIXELS} megapixels")
+    too_large = UnusableFile(path, Fault.TOO_LARGE, f"scale it to {LARGEST_MEGAPIXELS} megapixels")
     try:
         with warnings.catch_warnings(action="ignore"):
             photo = Image.open(path, formats=["JPEG", "PNG", "BMP", "TIFF", "WEBP"])
@@ -24,7 +24,7 @@ def read_photo(path: Path) -> np.ndarray:
     except Image.DecompressionBombError:
         raise too_large from None
     except (OSError, SyntaxError) as error:
-        reason = Reason.TRUNCATED if "truncated" in str(error).lower() else Reason.UNREADABLE
+        reason = Fault.TRUNCATED if "truncated" in str(error).lower() else Fault.UNREADABLE
         raise UnusableFile(path, reason, "check that it opens as a picture") from error
     if upright.mode.startswith("I;16"):  # Pillow would clip it to white.
         upright = Image.fromarray((np.asarray(upright) >> 8).astype(np.uint8))

@@ -8,7 +8,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
-from facevoice.media.listing import walk
+from facevoice.io.folders import walk
 
 MISSING = "missing"
 _SMALL_BYTES = 1 << 20

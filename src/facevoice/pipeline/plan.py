@@ -8,10 +8,10 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
+from facevoice.corpus.entries import Corpus
+from facevoice.corpus.listing import list_corpus
 from facevoice.errors import InputError
 from facevoice.ltc.settings import FACE_CLUSTER
-from facevoice.media.entries import Corpus
-from facevoice.media.listing import list_corpus
 from facevoice.pipeline.code_digest import PACKAGE, code_digest
 from facevoice.pipeline.compose import walk_schema
 from facevoice.pipeline.file_digests import MISSING, FileDigests, digest_of, write_whole
@@ -140,7 +140,7 @@ def _add_recordings(plan: Plan, recordings: Path, digests: FileDigests) -> None:
         if entry.line
     ]
     if digests.saw_changes or not (plan.results / "media" / "clips.parquet").exists():
-        from facevoice.media.survey import survey  # It opens files, so only before real work.
+        from facevoice.cleaning.survey import survey  # It opens files, so only before real work.
 
         plan.notices.append(survey(corpus, plan.config.media))
 

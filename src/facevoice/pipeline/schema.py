@@ -10,10 +10,10 @@ from pydantic import Field, NonNegativeInt, field_validator
 
 from facevoice.asd.settings import AsdSettings
 from facevoice.au.settings import AuSettings
+from facevoice.cleaning.settings import MediaSettings
 from facevoice.clusters.settings import AgreementSettings, SweepSettings
 from facevoice.demo.settings import DemoSettings
 from facevoice.ltc.settings import LtcSettings
-from facevoice.media.settings import MediaSettings
 from facevoice.settings import Settings
 from facevoice.voice.settings import FeatureSettings
 

@@ -8,7 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
-from facevoice.report.style import BLUE, DIVERGING, GREY, RED, subplots
+from facevoice.plotting import BLUE, DIVERGING, GREY, RED, subplots
 
 _MOST_LABELS = 16
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from facevoice import plotting
 from facevoice.asd.detector import Detector
-from facevoice.asd.measures import Estimate, Measures
+from facevoice.asd.evaluation.measures import Estimate, Measures
 from facevoice.asd.settings import AsdSettings
-from facevoice.report import style
 from facevoice.report.section import Section
 
 _CONTROLS = {"muted": "audio muted", "swapped": "audio swapped", "shifted": "audio 0.5 s late"}
@@ -37,7 +37,7 @@ def _with_interval(estimate: Estimate) -> str:
 
 
 def _add_figure(section: Section, name: str, measures: Measures) -> None:
-    figure, (curves, bars) = style.subplots(1, 2, size=(8.4, 3.4))
+    figure, (curves, bars) = plotting.subplots(1, 2, size=(8.4, 3.4))
     labels = {"ap": name, "correlator": "correlator", **_CONTROLS}
     if name == "correlator":
         del labels["correlator"]
@@ -46,13 +46,13 @@ def _add_figure(section: Section, name: str, measures: Measures) -> None:
     for place, (key, label) in enumerate(labels.items()):
         reached, precision = measures.rankings[key].curve()
         numbers[label] = precision[np.searchsorted(reached, recall)]
-        colour, (value, low, high) = style.PALETTE[place], measures.estimates[key]
+        colour, (value, low, high) = plotting.PALETTE[place], measures.estimates[key]
         curves.plot(recall, numbers[label], color=colour, linewidth=2.2 if key == "ap" else 1.2)
         bars.barh(label, value, color=colour)
         bars.plot([low, high], [place, place], color="black")
-    curves.axhline(measures.chance, color=style.GREY, linestyle=":")
+    curves.axhline(measures.chance, color=plotting.GREY, linestyle=":")
     curves.set(xlabel="Recall", ylabel="Precision", xlim=(0, 1), ylim=(0, 1.02))
-    bars.axvline(measures.chance, color=style.GREY, linestyle=":")
+    bars.axvline(measures.chance, color=plotting.GREY, linestyle=":")
     bars.set(xlabel="Average precision", xlim=(0, 1))
     bars.invert_yaxis()
     caption = (

@@ -9,9 +9,9 @@ from facevoice.au.datasets import AuData
 from facevoice.au.settings import AuSettings
 from facevoice.au.tutorial import TutorialFit
 from facevoice.au.validation import Validated
+from facevoice.io.spreadsheet import write_csv
 from facevoice.report import au_figures
 from facevoice.report.section import Section
-from facevoice.report.spreadsheet import write_csv
 
 _FEW_GROUPS = 10
 _MOST_LISTED = 20

@@ -9,9 +9,9 @@ from facevoice.au.drawing import EXPRESSIONS, gallery
 from facevoice.au.model_file import AuModel
 from facevoice.au.names import MEANINGS
 from facevoice.au.validation import Validated
-from facevoice.feature_tables import LANDMARK_COLUMNS
+from facevoice.io.parquet import LANDMARK_COLUMNS
+from facevoice.plotting import BLUE, DIVERGING, GREY, ORANGE, subplots
 from facevoice.report.section import Section
-from facevoice.report.style import BLUE, DIVERGING, GREY, ORANGE, subplots
 
 _MOST_HEATMAPS = 11
 

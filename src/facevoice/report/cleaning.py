@@ -4,14 +4,14 @@ import re
 
 import pandas as pd
 
-from facevoice.media.reasons import Reason
-from facevoice.media.settings import MediaSettings
+from facevoice.cleaning.reasons import CAUSES
+from facevoice.cleaning.settings import MediaSettings
+from facevoice.plotting import BLUE, ORANGE, subplots
 from facevoice.report.section import Section
-from facevoice.report.style import BLUE, ORANGE, subplots
 from facevoice.report.wording import count_people
 from facevoice.voice.settings import FeatureSettings
 
-_REASON = re.compile("(?:^|; )(" + "|".join(sorted(Reason, key=len, reverse=True)) + ")")
+_REASON = re.compile("(?:^|; )(" + "|".join(sorted(CAUSES, key=len, reverse=True)) + ")")
 _OUTCOMES = {
     (True, True): "face and speech",
     (True, False): "face only",

@@ -7,8 +7,8 @@ import pandas as pd
 
 from facevoice.clusters.agreement import Agreement
 from facevoice.clusters.clustering import Clustering
-from facevoice.clusters.example import FACE_NOISE, FOLLOWING, GROUP_OFFSETS, GROUP_SIZES, GROUPS
 from facevoice.clusters.settings import AgreementSettings, SweepSettings
+from facevoice.demo.k_selection import FACE_NOISE, FOLLOWING, GROUP_OFFSETS, GROUP_SIZES, GROUPS
 from facevoice.report.agreement import SCORE_TITLES, permutation_methods, scores_of
 from facevoice.report.agreement_figures import contingency_figure, null_figure
 from facevoice.report.section import Section

@@ -7,7 +7,7 @@ import pandas as pd
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from facevoice.report.style import BLUE, GREY, PALETTE, SEQUENTIAL, subplots
+from facevoice.plotting import BLUE, GREY, PALETTE, SEQUENTIAL, subplots
 
 Drawn = tuple[Figure, pd.DataFrame]
 _MOST_NAMED_CLASSES = 20

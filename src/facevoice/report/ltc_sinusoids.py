@@ -5,10 +5,11 @@ import pandas as pd
 from matplotlib.ticker import PercentFormatter
 from scipy.stats import ttest_1samp
 
-from facevoice.ltc import sinusoids
+from facevoice.demo import sinusoids
+from facevoice.demo.sinusoids import FREQUENCIES, RUNS, STEPS_ONLY, TEST, Trial
 from facevoice.ltc.scores import confusion
 from facevoice.ltc.settings import LtcSettings
-from facevoice.ltc.sinusoids import FREQUENCIES, RUNS, STEPS_ONLY, TEST, Trial
+from facevoice.plotting import GREY, subplots
 from facevoice.report.ltc import describe_training, percent_range
 from facevoice.report.ltc_figures import (
     Drawn,
@@ -17,7 +18,6 @@ from facevoice.report.ltc_figures import (
     time_constant_figure,
 )
 from facevoice.report.section import Section
-from facevoice.report.style import GREY, subplots
 
 _NAMES = {"ltc": "LTC", "gru": "GRU", STEPS_ONLY: "LTC with intervals as steps only"}
 

@@ -13,7 +13,7 @@ import pandas as pd
 from pydantic_core import to_json
 
 from facevoice.errors import TooLittleData
-from facevoice.report.spreadsheet import write_csv
+from facevoice.io.spreadsheet import write_csv
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import stdtrit
 
+from facevoice.plotting import BLUE, GREY, subplots
 from facevoice.report.section import Section
-from facevoice.report.style import BLUE, GREY, subplots
 
 _SHOWN = ["branch", "figure", "settings", "seeds", "value", "low", "high"]
 

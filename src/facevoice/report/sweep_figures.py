@@ -11,8 +11,8 @@ from matplotlib.ticker import MaxNLocator
 
 from facevoice.clusters.clustering import Clustering
 from facevoice.face.geometry import OUTLINES
-from facevoice.feature_tables import LANDMARK_COLUMNS
-from facevoice.report.style import BLUE, GREEN, GREY, ORANGE, SKY, subplots
+from facevoice.io.parquet import LANDMARK_COLUMNS
+from facevoice.plotting import BLUE, GREEN, GREY, ORANGE, SKY, subplots
 
 MEAN_FACE_PEOPLE = 5
 """The mean of fewer faces could pass for one of them."""

@@ -3,7 +3,7 @@
 from pathlib import Path
 from zlib import crc32
 
-from facevoice.asd.ava_layout import check_data_set
+from facevoice.asd.data.ava_layout import check_data_set
 
 
 def run(*, ava: Path, out: Path, shards: int) -> None:

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
-from facevoice.media.cleaner import Cleaner
-from facevoice.media.listing import list_corpus
-from facevoice.media.settings import MediaSettings
-from facevoice.media.shards import write_shard
+from facevoice.cleaning.cleaner import Cleaner
+from facevoice.cleaning.settings import MediaSettings
+from facevoice.corpus.listing import list_corpus
+from facevoice.corpus.shards import write_shard
 from facevoice.progress import with_progress
 
 

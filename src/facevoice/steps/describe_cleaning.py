@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from facevoice.feature_tables import open_table
-from facevoice.media.settings import MediaSettings
+from facevoice.cleaning.settings import MediaSettings
+from facevoice.io.parquet import open_table
+from facevoice.io.spreadsheet import write_csv
 from facevoice.report.cleaning import describe_cleaning
 from facevoice.report.section import open_section, read_result
-from facevoice.report.spreadsheet import write_csv
 from facevoice.voice.settings import FeatureSettings
 
 

@@ -6,14 +6,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from facevoice.asd.ava_format import LABELS, POSITIVE, write_rows
-from facevoice.asd.correlator import Correlator
+from facevoice.asd.data.ava_format import LABELS, POSITIVE, write_rows
+from facevoice.asd.data.examples import assign_parts, make_examples
+from facevoice.asd.data.store import TrackStore
 from facevoice.asd.detector import load_detector
-from facevoice.asd.evaluation import describe_frames, score_examples
-from facevoice.asd.examples import assign_parts, make_examples
-from facevoice.asd.measures import measure
+from facevoice.asd.evaluation.measures import measure
+from facevoice.asd.evaluation.scoring import describe_frames, score_examples
+from facevoice.asd.models.correlator import Correlator
 from facevoice.asd.settings import AsdSettings
-from facevoice.asd.store import TrackStore
 from facevoice.errors import TooLittleData
 from facevoice.report.asd import describe_model
 from facevoice.report.section import Section, open_section, read_result

@@ -4,14 +4,15 @@ from pathlib import Path
 
 import h5py
 
-from facevoice.media.features import ARRAYS, face_features, voice_features
-from facevoice.media.shards import read_clips
+from facevoice.corpus.features import ARRAYS, face_features, voice_features
+from facevoice.corpus.shards import Shards
 from facevoice.voice.settings import MfccSettings
 
 
 def run(*, shard: Path, out: Path, settings: MfccSettings) -> None:
     with h5py.File(out, "w", locking=False) as file:
-        for clip in read_clips([shard], ARRAYS):
+        clips = Shards([shard])
+        for clip in (clips.read(name, ARRAYS) for name in sorted(clips.facts)):
             group = file.create_group(clip.name.encode().hex())
             if clip.facts["has_face"]:
                 group.update(face_features(clip))

@@ -3,7 +3,7 @@
 import shutil
 from pathlib import Path
 
-from facevoice.face.models import DETECTOR, MESH, fetch_face_models
+from facevoice.io.face_models import DETECTOR, MESH, fetch_face_models
 
 
 def run(*, source: Path | None, models: Path) -> None:

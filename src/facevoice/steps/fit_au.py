@@ -9,10 +9,10 @@ import pandas as pd
 from facevoice.au.datasets import read_au_tables
 from facevoice.au.fitting import Regression
 from facevoice.au.model_file import AuModel, load_au_model, write_model
-from facevoice.au.registration import read_template
 from facevoice.au.settings import AuSettings
 from facevoice.au.tutorial import follow_tutorial
 from facevoice.au.validation import validate
+from facevoice.face.registration import read_template
 from facevoice.report.au import describe
 from facevoice.report.section import open_section
 

@@ -3,11 +3,11 @@
 import json
 from pathlib import Path
 
+from facevoice.cleaning.clip_table import clip_table, sheet_table
+from facevoice.corpus.listing import list_corpus
+from facevoice.corpus.shards import Shards
 from facevoice.errors import InputError
-from facevoice.feature_tables import write_table
-from facevoice.media.clip_table import clip_table, sheet_table
-from facevoice.media.listing import list_corpus
-from facevoice.media.shards import Shards
+from facevoice.io.parquet import write_table
 
 
 def run(

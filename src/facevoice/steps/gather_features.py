@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from facevoice.face.ratios import RATIOS
-from facevoice.feature_tables import LANDMARK_COLUMNS, MFCC_COLUMNS, DatasetWriter, open_table
+from facevoice.io.parquet import LANDMARK_COLUMNS, MFCC_COLUMNS, DatasetWriter, open_table
 
 _KEYS = [(name, pa.string()) for name in ("clip", "file", "person")]
 _FACE_KEYS = [*_KEYS, ("source", pa.string())]

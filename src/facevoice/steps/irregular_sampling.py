@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from facevoice.demo.sinusoids import compare
 from facevoice.ltc.settings import LtcSettings
-from facevoice.ltc.sinusoids import compare
 from facevoice.report.ltc_sinusoids import describe
 from facevoice.report.section import open_section
 

@@ -8,7 +8,7 @@ from facevoice.clusters.assessment import assess, pair_people
 from facevoice.clusters.settings import AgreementSettings
 from facevoice.clusters.strata import find_strata, sheet_columns
 from facevoice.errors import TooLittleData
-from facevoice.feature_tables import open_table
+from facevoice.io.parquet import open_table
 from facevoice.report.agreement import describe_agreement
 from facevoice.report.section import open_section, read_result
 

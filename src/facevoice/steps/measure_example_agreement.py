@@ -3,9 +3,9 @@
 from pathlib import Path
 
 from facevoice.clusters.agreement import cross_modal_agreement
-from facevoice.clusters.example import example_voices
 from facevoice.clusters.settings import AgreementSettings
-from facevoice.feature_tables import open_table
+from facevoice.demo.k_selection import example_voices
+from facevoice.io.parquet import open_table
 from facevoice.report.k_selection import describe_example_agreement
 from facevoice.report.section import open_section
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from facevoice.asd.ava_packing import pack_video
-from facevoice.asd.store import write_part
+from facevoice.asd.data.ava_packing import pack_video
+from facevoice.asd.data.store import write_part
 from facevoice.face.mesh import FaceMesh
 from facevoice.progress import with_progress
 

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from facevoice.asd.recording_packing import pack_person
-from facevoice.asd.store import write_part
-from facevoice.media.shards import Shards
+from facevoice.asd.data.recording_packing import pack_person
+from facevoice.asd.data.store import write_part
+from facevoice.corpus.shards import Shards
 
 
 def run(*, shards: list[Path], clips: Path, sheet: Path, out: Path, seconds: float) -> None:

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from facevoice.clusters.clustering import cluster_people, people_table, write_people
-from facevoice.clusters.example import example_faces
-from facevoice.clusters.people import People
 from facevoice.clusters.settings import SweepSettings
+from facevoice.corpus.people import People
+from facevoice.demo.k_selection import example_faces
 from facevoice.face.ratios import ratio_features
 from facevoice.report.k_selection import describe_example_sweep
 from facevoice.report.section import open_section

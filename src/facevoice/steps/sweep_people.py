@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from facevoice.clusters.clustering import cluster_people, people_table, write_people
-from facevoice.clusters.people import (
+from facevoice.clusters.settings import SweepSettings
+from facevoice.corpus.people import (
     average_clips,
     choose_face_clips,
     clip_ratios,
     clip_shapes,
     clip_voices,
 )
-from facevoice.clusters.settings import SweepSettings
 from facevoice.errors import TooLittleData
 from facevoice.report.section import open_section
 from facevoice.report.sweep import describe_other_sources, describe_sweep

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from facevoice.asd.examples import assign_parts, groups_of
+from facevoice.asd.data.examples import assign_parts, groups_of
+from facevoice.asd.data.store import TrackStore
 from facevoice.asd.settings import AsdSettings
-from facevoice.asd.store import TrackStore
+from facevoice.io.spreadsheet import write_csv
 from facevoice.report.section import open_section, write_json
-from facevoice.report.spreadsheet import write_csv
 
 
 def run(
@@ -23,7 +23,7 @@ def run(
     tracks = TrackStore([index.parent for index in store])
     with open_section(out) as section:
         parts = assign_parts(tracks, settings, seed)
-        from facevoice.asd.training import train_model  # Slow, and not needed for a skip.
+        from facevoice.asd.training.fitting import train_model  # Slow, and not needed for a skip.
 
         fit = train_model(
             settings.models[0],

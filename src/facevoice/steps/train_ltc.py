@@ -4,8 +4,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from facevoice.feature_tables import open_table
-from facevoice.ltc.sequences import SpeechWindows
+from facevoice.cleaning.settings import MediaSettings
+from facevoice.io.parquet import open_table
+from facevoice.io.spreadsheet import write_csv
+from facevoice.ltc.sequences import MfccSequences
 from facevoice.ltc.settings import LtcSettings
 from facevoice.ltc.targets import (
     label_clips,
@@ -14,9 +16,7 @@ from facevoice.ltc.targets import (
     target_values,
     uses_sheet_split,
 )
-from facevoice.media.settings import MediaSettings
 from facevoice.report.section import open_section, write_json
-from facevoice.report.spreadsheet import write_csv
 from facevoice.voice.settings import FeatureSettings
 
 
@@ -45,7 +45,7 @@ def run(
     """`sweep` is empty unless the target is the face cluster."""
     with open_section(out) as section:
         clips = _clips_with_values(sheet, sweep, settings.target)
-        windows = SpeechWindows(mfcc, clips["clip"], scratch / "frames.f32")
+        windows = MfccSequences(mfcc, clips["clip"], scratch / "frames.f32")
         spoken = clips[clips["clip"].isin(windows.clips)]
         clips, classes, left_out = label_clips(spoken, settings.target)
         splits = plan_splits(clips, settings, seed)

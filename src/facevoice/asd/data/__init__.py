@@ -1,0 +1,1 @@
+"""Face tracks and their sound: reading, describing, storing and splitting them."""

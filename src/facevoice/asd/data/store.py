@@ -1,0 +1,140 @@
+"""The track store: everything that training reads, decoded and computed once.
+
+A store is one or more parts. A part is a folder with a flat binary file for each column, and
+`tracks.parquet`, which says where each track's rows lie. A read is one seek, and nothing is mapped
+or cached, so memory does not depend on the store's size.
+"""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import asdict, dataclass, fields
+from math import prod
+from pathlib import Path
+from typing import BinaryIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from facevoice.asd.data.faces import CROP_SIZE, LIP_POINTS, MOUTH_SHAPE, FaceTrack, step_times
+from facevoice.asd.data.sounds import MEL_WIDTH, MFCC_WIDTH, track_mel, track_mfcc
+from facevoice.io.versions import VERSION_KEY, check_version
+
+FORMAT_VERSION = 1
+_COLUMNS: dict[str, tuple[type, tuple[int, ...]]] = {
+    # A row a frame.
+    "times": (np.float64, ()),
+    "boxes": (np.float64, (4,)),
+    "widths": (np.float32, ()),
+    "labels": (np.bool_, ()),
+    "lips": (np.float32, (2 * len(LIP_POINTS),)),
+    "mouths": (np.uint8, MOUTH_SHAPE),
+    "crops": (np.uint8, (CROP_SIZE, CROP_SIZE)),
+    # A row a step of 40 ms.
+    "speech": (np.bool_, ()),
+    "mel": (np.float32, (MEL_WIDTH,)),
+    # A row every 10 ms, from 1.5 s before the track until 1.5 s after it.
+    "mfcc": (np.float32, (MFCC_WIDTH,)),
+}
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a track comes from."""
+
+    entity: str
+    video: str
+    person: str | None
+    split: str | None
+    audio_source: str
+    """The file that its sound was taken from, relative to the input."""
+    model_labelled: bool
+
+
+class PartWriter:
+    def __init__(self, files: Mapping[str, BinaryIO]) -> None:
+        self._files = files
+        self._rows = dict.fromkeys(files, 0)
+        self.tracks: list[dict[str, object]] = []
+
+    def add(
+        self,
+        origin: Origin,
+        face: FaceTrack,
+        *,
+        boxes: np.ndarray,
+        widths: np.ndarray,
+        labels: np.ndarray,
+        audio: np.ndarray,
+        audio_start: float,
+    ) -> None:
+        """Boxes are fractions of the frame, widths are pixels, and audio is 16 kHz mono."""
+        steps = step_times(face.times)
+        columns = {
+            **vars(face),
+            "boxes": boxes,
+            "widths": widths,
+            "labels": labels,
+            "speech": np.interp(steps, face.times, labels) > 0.5,
+            "mel": track_mel(audio, audio_start, steps),
+            "mfcc": track_mfcc(audio, audio_start, steps),
+        }
+        row = asdict(origin) | {"start": face.times[0], "end": face.times[-1]}
+        row["positives"] = int(labels.sum())
+        for name, (dtype, _) in _COLUMNS.items():
+            self._files[name].write(np.ascontiguousarray(columns[name], dtype).data)
+            row |= {f"{name}_at": self._rows[name], f"{name}_rows": len(columns[name])}
+            self._rows[name] += len(columns[name])
+        self.tracks.append(row)
+
+
+def _index_schema() -> pa.Schema:
+    types = {field.name: pa.string() for field in fields(Origin)} | {"model_labelled": pa.bool_()}
+    types |= {"start": pa.float64(), "end": pa.float64(), "positives": pa.int64()}
+    types |= {f"{name}_{what}": pa.int64() for name in _COLUMNS for what in ("at", "rows")}
+    return pa.schema(types, metadata={VERSION_KEY: str(FORMAT_VERSION)})
+
+
+@contextmanager
+def write_part(folder: Path) -> Iterator[PartWriter]:
+    """The index is written last, so a part that was cut short can't be opened."""
+    folder.mkdir(parents=True, exist_ok=True)
+    with ExitStack() as stack:
+        files = {name: (folder / f"{name}.bin").open("wb") for name in _COLUMNS}
+        writer = PartWriter({name: stack.enter_context(file) for name, file in files.items()})
+        yield writer
+    pq.write_table(pa.Table.from_pylist(writer.tracks, _index_schema()), folder / "tracks.parquet")
+
+
+class TrackStore:
+    """Tracks are numbered in the order of their ids, however they were dealt into parts."""
+
+    def __init__(self, parts: Sequence[Path]) -> None:
+        tables = []
+        for number, part in enumerate(parts):
+            table = pq.read_table(part / "tracks.parquet")
+            version = (table.schema.metadata or {}).get(VERSION_KEY.encode())
+            check_version(part, version, FORMAT_VERSION)
+            tables.append(table.append_column("part", pa.array(np.full(len(table), number))))
+        index = pa.concat_tables(tables).sort_by([("video", "ascending"), ("entity", "ascending")])
+        self.tracks = index.to_pandas()
+        self._parts = list(parts)
+        self._part = index["part"].to_numpy()
+        self._at = {name: index[f"{name}_at"].to_numpy() for name in _COLUMNS}
+        self.rows = {name: index[f"{name}_rows"].to_numpy() for name in _COLUMNS}
+
+    def read(self, track: int, column: str, rows: slice = slice(None)) -> np.ndarray:
+        dtype, shape = _COLUMNS[column]
+        start, stop, _ = rows.indices(self.rows[column][track])
+        values: np.ndarray = np.empty((max(stop - start, 0), *shape), dtype)
+        path = self._parts[self._part[track]] / f"{column}.bin"
+        with path.open("rb") as file:
+            file.seek((self._at[column][track] + start) * prod(shape) * values.itemsize)
+            if file.readinto(values.data) != values.nbytes:
+                raise OSError(f"{path}: the track store is cut short. Delete it and run again.")
+        return values
+
+    def face(self, track: int, pixels: Collection[str], rows: slice = slice(None)) -> FaceTrack:
+        """A track's face, with those of `mouths` and `crops` that `pixels` names."""
+        names = ("times", "lips", *pixels)
+        return FaceTrack(**{name: self.read(track, name, rows) for name in names})

@@ -1,0 +1,1 @@
+"""Scoring a split, and the measures of it."""

@@ -1,0 +1,90 @@
+"""A model's figures on the val split, with intervals from resampling whole videos or people."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from facevoice.asd.detector import THRESHOLD
+from facevoice.asd.evaluation.metrics import Ranking, accuracy, average_precision, f1_score
+from facevoice.asd.evaluation.scoring import CONDITIONS, dubbing_test
+from facevoice.stats.intervals import bootstrap_interval
+
+_DRAWS = 500
+_FACE_WIDTHS = {"under 64 px": 64, "64 to 128 px": 128, "over 128 px": np.inf}
+_FACE_COUNTS = {"1 face": 2, "2 faces": 3, "3 or more faces": np.inf}
+
+
+class Estimate(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Measures:
+    estimates: dict[str, Estimate]
+    """`ap`, `auc`, `f1`, `accuracy`, and the AP of each control, `correlator` and `dubbing`."""
+    rankings: dict[str, Ranking]
+    chance: float
+    """The share of speaking frames, which is the AP of a guess."""
+    dubbing_chance: float
+    speaking_marked: float
+    dubbed_marked: float
+    breakdown: pd.DataFrame
+
+
+def _breakdown(frames: pd.DataFrame, scores: np.ndarray) -> pd.DataFrame:
+    labels, rows = frames["speaking"].to_numpy(), []
+    for by, column, limits in (
+        ("face width", "width", _FACE_WIDTHS),
+        ("in the frame", "faces", _FACE_COUNTS),
+    ):
+        bins = np.digitize(frames[column], list(limits.values()))
+        for number, name in enumerate(limits):
+            if (inside := bins == number).any():
+                truth = labels[inside]
+                ap = average_precision(truth, scores[inside]) if truth.any() else np.nan
+                rows.append((by, name, len(truth), ap, truth.mean()))
+    return pd.DataFrame(rows, columns=["by", "group", "frames", "ap", "chance"])
+
+
+def measure(frames: pd.DataFrame, scores: np.ndarray, floor: np.ndarray, seed: int) -> Measures:
+    """`scores` has a row for each of CONDITIONS, and `floor` is the correlator's."""
+
+    def estimate(statistic: Callable[..., float], groups: np.ndarray) -> Estimate:
+        return Estimate(
+            statistic(), *bootstrap_interval(statistic, groups, seed=seed, draws=_DRAWS)
+        )
+
+    labels, groups = frames["speaking"].to_numpy(), frames["group"].cat.codes.to_numpy()
+    heard = dict(zip(CONDITIONS, scores, strict=True))
+    own = heard.pop("own")
+    rankings = {
+        name: Ranking(labels, row)
+        for name, row in {"ap": own, "correlator": floor, **heard}.items()
+    }
+    statistics: dict[str, Callable[..., float]] = {
+        name: ranking.average_precision for name, ranking in rankings.items()
+    }
+    statistics["auc"] = rankings["ap"].auc
+    statistics["f1"] = partial(f1_score, labels, own >= THRESHOLD)
+    statistics["accuracy"] = partial(accuracy, labels, own >= THRESHOLD)
+    estimates = {name: estimate(statistic, groups) for name, statistic in statistics.items()}
+
+    right, dubbing_scores, dubbing_groups = dubbing_test(frames, own, heard["swapped"])
+    dubbing = Ranking(right, dubbing_scores).average_precision
+    estimates["dubbing"] = estimate(dubbing, dubbing_groups)
+    marked = dubbing_scores >= THRESHOLD
+    return Measures(
+        estimates,
+        rankings,
+        chance=labels.mean(),
+        dubbing_chance=right.mean(),
+        speaking_marked=marked[right].mean(),
+        dubbed_marked=marked[~right].sum() / ((~right).sum() or np.nan),
+        breakdown=_breakdown(frames, own),
+    )

@@ -1,0 +1,1 @@
+"""The networks, and the correlator that is their floor."""

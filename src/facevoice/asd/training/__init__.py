@@ -1,0 +1,1 @@
+"""Batches, augmentation and losses of each model."""

@@ -1,0 +1,48 @@
+"""The public tables of a corpus: a row for every recording."""
+
+import pyarrow as pa
+
+from facevoice.cleaning.duplicates import find_duplicates
+from facevoice.corpus.entries import Corpus
+from facevoice.corpus.shards import Shards
+from facevoice.media.faults import Fault
+
+_SCHEMA = pa.schema(
+    [
+        *((name, pa.string()) for name in ["clip", "file", "person"]),
+        *((name, pa.bool_()) for name in ["has_face", "has_speech", "kept"]),
+        *((name, pa.string()) for name in ["reason", "kind", "landmark_source"]),
+        *((name, pa.string()) for name in ["video_codec", "audio_codec"]),
+        *((name, pa.int32()) for name in ["width", "height", "sample_rate", "channels"]),
+        *(
+            (name, pa.int32())
+            for name in ["frames_seen", "frames_usable", "frames_kept", "windows"]
+        ),
+        *((name, pa.float64()) for name in ["duration", "sound_lag", "speech_seconds"]),
+        *((f"{whose}_speech_seconds", pa.float64()) for whose in ["other", "unjudged"]),
+    ]
+)
+
+
+def clip_table(corpus: Corpus, shards: Shards, drop_duplicates: bool) -> pa.Table:
+    entries = {entry.clip: entry for entry in corpus.entries}
+    duplicates = find_duplicates(shards, entries) if drop_duplicates else {}
+    rows = []
+    for name, entry in entries.items():
+        row = {**shards.facts[name], "clip": name, "file": entry.file, "person": entry.person}
+        if name in duplicates:
+            row |= {"has_face": False, "has_speech": False, "reason": duplicates[name]}
+            row |= {"frames_kept": 0, "windows": 0, "speech_seconds": 0}
+        elif entry.line and (row["reason"] or "").startswith(Fault.MISSING):
+            row["reason"] = Fault.MISSING.because(f"line {entry.line} of the sheet")
+        rows.append(row | {"kept": row["has_face"] or row["has_speech"]})
+    return pa.Table.from_pylist(rows, _SCHEMA)
+
+
+def sheet_table(corpus: Corpus) -> pa.Table:
+    """What the user said about each recording, as text."""
+    rows = [
+        {**e.columns, "clip": e.clip, "file": e.file, "person": e.person} for e in corpus.entries
+    ]
+    names = dict.fromkeys(["clip", "file", "person", "split", *rows[0]])
+    return pa.Table.from_pylist(rows, pa.schema([(name, pa.string()) for name in names]))

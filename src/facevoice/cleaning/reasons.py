@@ -1,0 +1,23 @@
+"""Why a recording, or half of one, was not kept."""
+
+from facevoice.media.faults import Cause, Fault
+
+
+class Reason(Cause):
+    DUPLICATE = "duplicate"
+    TWO_PEOPLE = "duplicate under two people"
+    NO_VIDEO = "no video stream"
+    NO_FACE = "no face"
+    SEVERAL_FACES = "two or more faces"
+    CHANGING_FACES = "cuts between different faces"
+    NOT_FRONTAL = "face in profile or not frontal"
+    DEGENERATE_NOSE = "degenerate nose"
+    NO_AUDIO = "no audio stream"
+    SILENT = "silent"
+    NO_SPEECH = "no speech, only music or noise"
+    LITTLE_SPEECH = "too little speech"
+    OTHER_SPEAKER = "speech is someone else's"
+    SPEAKER_UNKNOWN = "can't tell who speaks"
+
+
+CAUSES: list[Cause] = [*Fault, *Reason]

@@ -1,0 +1,1 @@
+"""Folders and sheets of recordings, what is kept of each, and the table of people."""

@@ -1,0 +1,52 @@
+"""What cleaning keeps of a recording."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from facevoice.face.geometry import CROP_SIZE, POINTS
+
+
+def _empty(*shape: int, dtype: type = np.float32) -> Any:
+    return field(default_factory=lambda: np.empty((0, *shape), dtype))
+
+
+@dataclass
+class Excerpt:
+    """An unbroken piece of a recording, about a window long. Cleaning is only masks over it."""
+
+    start: float = 0.0
+    """Seconds in the source at which `audio` begins."""
+    audio: np.ndarray = _empty()
+    """16 kHz mono at the standard level; empty without sound."""
+    speech: np.ndarray = _empty(2, dtype=np.int64)
+    """Ranges of `audio` in which anyone speaks."""
+    windows: np.ndarray = _empty(2, dtype=np.int64)
+    """Ranges of `audio` that cleaning keeps: the window, less anyone else's speech."""
+
+    # From here on, a row for each face in each frame.
+    time: np.ndarray = _empty(dtype=np.float64)
+    """Seconds in the source."""
+    track: np.ndarray = _empty(dtype=np.int32)
+    """Numbered within the recording; a track may go on in the next excerpt."""
+    box: np.ndarray = _empty(4)
+    landmarks: np.ndarray = _empty(POINTS, 2)
+    alone: np.ndarray = _empty(dtype=np.bool_)
+    """The recording's subject, with nobody else in the frame."""
+    usable: np.ndarray = _empty(dtype=np.bool_)
+    """Alone, frontal and well formed. Empty, like `kept`, if no row of the recording is."""
+    kept: np.ndarray = _empty(dtype=np.bool_)
+    """Usable, and no near-duplicate of an earlier face."""
+    crops: np.ndarray = _empty(CROP_SIZE, CROP_SIZE, dtype=np.uint8)
+    """The grey picture of each face. Landmark files have none."""
+
+
+@dataclass
+class Clip:
+    name: str
+    """Its `clip` in the public tables."""
+    facts: dict[str, Any]
+    """Its other columns in `clips.parquet`, such as `width` and `height`."""
+    excerpts: list[Excerpt] = field(default_factory=list)
+    fingerprint: np.ndarray = _empty()

@@ -1,0 +1,1 @@
+"""Files: delimited text, Parquet, checkpoints, folders, and the models that are fetched."""

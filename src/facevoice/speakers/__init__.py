@@ -1,0 +1,1 @@
+"""Who speaks in one recording or stream."""

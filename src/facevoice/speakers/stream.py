@@ -1,0 +1,139 @@
+"""The one streaming detector: frames and sound go in, and scores and steady marks come out."""
+
+from bisect import bisect_left, bisect_right
+from dataclasses import dataclass, field
+from math import inf
+from typing import NamedTuple
+
+import numpy as np
+
+from facevoice.asd.data.faces import FaceTrack, describe_face, lip_opening, squares_around
+from facevoice.asd.detector import HISTORY, THRESHOLD, Detector
+from facevoice.face.crops import grey_crop
+from facevoice.face.tracker import FaceTracker
+from facevoice.voice.settings import SAMPLE_RATE
+
+LONGEST_WAIT = 2.0
+"""Seconds that the picture may lag behind the sound before scoring goes on without it."""
+# By look-ahead. With little, evidence builds up as the speech goes on, and waiting is delay.
+_MARK_FROM = {0.2: THRESHOLD / 2, 1.0: THRESHOLD}
+# The two-tower models hear this far before their first frame.
+_SOUND_MARGIN = 2.0
+
+
+@dataclass
+class SeenFace:
+    track: int
+    box: np.ndarray
+    """(x1, y1, x2, y2) as fractions of the frame."""
+    lip_opening: float = 0.0
+    score: float = 0.0
+    """From 0 to 1. Known, like `speaking`, once the frame has been released."""
+    speaking: bool = False
+
+
+class Frame(NamedTuple):
+    time: float
+    faces: list[SeenFace]
+
+
+@dataclass
+class _History:
+    """The last few seconds of one track."""
+
+    times: list[float] = field(default_factory=list)
+    views: list[FaceTrack] = field(default_factory=list)
+    faces: list[SeenFace] = field(default_factory=list)
+
+    def forget_before(self, time: float) -> None:
+        old = bisect_left(self.times, time)
+        del self.times[:old], self.views[:old], self.faces[:old]
+
+    def as_track(self, with_crops: bool) -> FaceTrack:
+        def joined(part: str) -> np.ndarray:
+            return np.concatenate([getattr(view, part) for view in self.views])
+
+        crops = joined("crops") if with_crops else None
+        return FaceTrack(np.array(self.times), joined("lips"), joined("mouths"), crops)
+
+
+class SpeakerStream:
+    """Holds each frame back until the detector's look-ahead has passed, and then scores it.
+
+    Sound starts at time 0 and has no gaps. `batch` is how many seconds of frames are scored at
+    once: more is faster, and none gives the least delay. Memory does not grow with the length.
+    """
+
+    def __init__(self, detector: Detector, tracker: FaceTracker, batch: float = 0.0) -> None:
+        self.detector = detector
+        """May be replaced between calls."""
+        self.seen = -inf
+        """The time of the last frame."""
+        self._tracker, self._batch = tracker, batch
+        self._tracks: dict[int, _History] = {}
+        self._waiting: list[Frame] = []
+        self._sound = np.zeros(0, np.float32)
+        self.samples_heard = 0
+        tracker.reset()
+
+    @property
+    def heard(self) -> float:
+        return self.samples_heard / SAMPLE_RATE
+
+    @property
+    def mark_from(self) -> float:
+        """The score that starts a mark. It lasts down to half that, which smooths without delay."""
+        return float(np.interp(self.detector.look_ahead, [*_MARK_FROM], [*_MARK_FROM.values()]))
+
+    def hear(self, samples: np.ndarray) -> None:
+        """Add the next 16 kHz mono samples."""
+        self._sound = np.concatenate([self._sound, samples], dtype=np.float32)
+        self.samples_heard += len(samples)
+
+    def see(self, rgb: np.ndarray, time: float) -> Frame:
+        """Add a frame later than the last, and return its faces, as yet unscored."""
+        frame = Frame(time, [])
+        size = np.tile(rgb.shape[1::-1], 2)
+        for track, box, landmarks in self._tracker.update(rgb, time):
+            crop, square = grey_crop(rgb, box)[None], squares_around(box[None].astype(float))
+            view = describe_face(np.array([time]), landmarks[None], square, crop)
+            face = SeenFace(track, (box / size).clip(0, 1), float(lip_opening(view.lips)[0]))
+            history = self._tracks.setdefault(track, _History())
+            history.times.append(time)
+            history.views.append(view)
+            history.faces.append(face)
+            frame.faces.append(face)
+        self._waiting.append(frame)
+        self.seen = time
+        return frame
+
+    def release(self, *, last: bool = False) -> list[Frame]:
+        """The frames that can now be scored, in order. With `last`, all that are left."""
+        now = min(self.heard, max(self.seen, self.heard - LONGEST_WAIT))
+        until = inf if last else now - self.detector.look_ahead + 1e-6
+        ready: list[Frame] = []
+        if self._waiting and self._waiting[0].time + self._batch <= until:
+            count = bisect_right(self._waiting, until, key=lambda frame: frame.time)
+            ready, self._waiting = self._waiting[:count], self._waiting[count:]
+            for track in {face.track for frame in ready for face in frame.faces}:
+                self._score(self._tracks[track], ready[0].time, ready[-1].time)
+        self._forget_before((self._waiting[0].time if self._waiting else now) - HISTORY)
+        return ready
+
+    def _score(self, history: _History, start: float, end: float) -> None:
+        track = history.as_track(self.detector.needs_crops)
+        sound_start = self.heard - len(self._sound) / SAMPLE_RATE
+        scores = self.detector.score_face(track, self._sound, sound_start)
+        mark_from = self.mark_from
+        for at in range(bisect_left(history.times, start), bisect_right(history.times, end)):
+            face, was_speaking = history.faces[at], at > 0 and history.faces[at - 1].speaking
+            face.score = round(float(scores[at]), 6)
+            face.speaking = face.score >= (mark_from / 2 if was_speaking else mark_from)
+
+    def _forget_before(self, time: float) -> None:
+        for track, history in list(self._tracks.items()):
+            history.forget_before(time)
+            if not history.times:
+                del self._tracks[track]
+        kept = int((self.heard - time + _SOUND_MARGIN) * SAMPLE_RATE)
+        self._sound = self._sound[max(len(self._sound) - kept, 0) :]

@@ -1,0 +1,1 @@
+"""The Lightning harness that every trained model uses."""
