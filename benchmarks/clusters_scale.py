@@ -10,8 +10,8 @@ import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.clusters_corpus import plan_clips, write_corpus
 from facevoice.pipeline.code_digest import code_digest
+from fixtures.cluster_corpus import plan_clips, write_corpus
 
 _PEAK = "print(open('/proc/self/status').read().split('VmHWM:')[1].split()[0])"
 _SWEEP_K = (

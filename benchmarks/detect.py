@@ -6,9 +6,9 @@ from tempfile import TemporaryDirectory
 import av
 
 from benchmarks.commands import measure
-from benchmarks.detect_scenes import GRID, RATE, in_turn, read_clip
 from benchmarks.timing import print_row
 from facevoice.voice.settings import SAMPLE_RATE
+from fixtures.grid_scenes import GRID, RATE, in_turn, read_clip
 
 
 def write_720p(path: Path, repeats: int) -> None:

@@ -17,10 +17,10 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.asd_grid import TUNED_ON
-from benchmarks.detect_scenes import GRID, Clip, clips_of, read_clip, side_by_side, write_video
 from facevoice import average_precision
 from facevoice.cli import main
 from facevoice.voice.speech import speech_mask, speech_segments
+from fixtures.grid_scenes import GRID, Clip, clips_of, read_clip, side_by_side, write_video
 
 LOOK_AHEADS = (1.0, 0.2)
 

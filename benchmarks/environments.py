@@ -6,8 +6,6 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-DATA = Path(__file__).resolve().parents[2] / "shared" / "data"
-
 
 def peer_python(name: str, *requirements: str) -> Path:
     """The interpreter of a cached environment, built on first use."""

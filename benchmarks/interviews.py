@@ -17,14 +17,14 @@ from PIL import Image
 from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.commands import measure
-from benchmarks.environments import DATA
 from facevoice.cleaning.cleaner import Cleaner
 from facevoice.cleaning.settings import MediaSettings
 from facevoice.corpus.entries import Entry
 from facevoice.io.face_models import fetch_face_models
 from facevoice.media.decode import Recording
-from tests.media.files import write_recording
-from tests.media.interviews import interview, kept_by_turn
+from fixtures import DATA
+from fixtures.interviews import interview, kept_by_turn
+from fixtures.recordings import write_recording
 
 PEOPLE = ["s1", "s2", "s3", "s4", "s5", "s30", "s33", "s34"]
 OWN_TURNS = np.array([0, 1, 0, 1, 1, 0, 0, 1, 0, 1], bool)

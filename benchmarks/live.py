@@ -11,10 +11,10 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.detect_scenes import SECONDS, Clip, clips_of, read_clip, side_by_side
-from benchmarks.live_browser import fake_devices, live_server, open_page, watch
 from facevoice.voice.settings import SAMPLE_RATE
 from facevoice.voice.signal import LEVEL_FRAME_S, frame_levels
+from fixtures.browser import fake_devices, live_server, open_page, watch
+from fixtures.grid_scenes import SECONDS, Clip, clips_of, read_clip, side_by_side
 
 UNSEEN = ("s2", "s4")
 """People whom the shipped model was not fitted on."""

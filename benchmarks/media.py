@@ -9,13 +9,14 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import facevoice
-from benchmarks.environments import DATA, peer_python
+from benchmarks.environments import peer_python
 from benchmarks.timing import best_times, print_row
 from facevoice.face.mesh import IBUG_VERTICES
 from facevoice.face.tracker import FaceTracker
 from facevoice.io.face_models import fetch_face_models
 from facevoice.media.decode import Recording
 from facevoice.voice.speech import SpeechDetector, segments_from
+from fixtures import DATA
 
 ALL_CORES = os.sched_getaffinity(0)
 

@@ -37,6 +37,7 @@ if FILL_STORE and FROM_AVA:
         input:
             rows=f"{WORK}/ava_rows.parquet",
             models=FACE_MODELS,
+            speech_encoder=SPEECH_ENCODER,
         output:
             out=directory(f"{STORE}/{{part}}"),
             index=f"{STORE}/{{part}}/tracks.parquet",
@@ -59,6 +60,7 @@ elif FILL_STORE:
             shards=MEDIA_SHARDS,
             clips=CLIPS,
             sheet=SHEET,
+            speech_encoder=SPEECH_ENCODER,
         output:
             out=directory(STORE_PARTS[0]),
             index=STORE_INDEX[0],
@@ -108,7 +110,7 @@ rule train_asd:
         **needs(6000, 60, of="ava", minutes_per_gb=5),
         gpu=gpus(get_recipe),
     params:
-        **step("train_asd", settings=get_settings(), seed="seed"),
+        **step("train_asd", settings=get_settings(), seed="seed", source=get_source_name),
     shell:
         STEP
 

@@ -25,10 +25,30 @@ rule fetch_face_models:
         STEP
 
 
+rule fetch_sound_model:
+    input:
+        history=HISTORY,
+    output:
+        model=f"{WORK}/sound_models/{{encoder}}.safetensors",
+    log:
+        f"{LOGS}/fetch_sound_model/{{encoder}}.log",
+    localrule: True
+    conda:
+        ENVIRONMENT
+    threads: 1
+    resources:
+        **needs(1000, 30),
+    params:
+        **step("fetch_sound_model", source="sound_models"),
+    shell:
+        STEP
+
+
 rule clean_shard:
     input:
         generated=get_generated("recordings"),
         models=FACE_MODELS,
+        encoders=[SPEECH_ENCODER, VOICE_ENCODER] if CONFIG.media.checks_speaker else [],
     output:
         out=f"{WORK}/media/{{shard}}.h5",
     log:

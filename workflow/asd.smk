@@ -42,6 +42,12 @@ def get_settings(*keys):
     return settings
 
 
+def get_source_name(_):
+    """What a checkpoint calls the data that it was trained on: no path, only the last name."""
+    source = CONFIG.ava or CONFIG.recordings
+    return source.resolve().name if source else "the synthetic demo"
+
+
 def get_recipe(wildcards):
     return get_config(wildcards).asd.recipe(wildcards.model)
 

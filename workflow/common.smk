@@ -64,6 +64,8 @@ RATIOS = f"{RESULTS}/features/ratios"
 LANDMARKS = f"{RESULTS}/features/landmarks"
 MFCC = f"{RESULTS}/features/mfcc"
 FACE_MODELS = f"{WORK}/face_models"
+SPEECH_ENCODER = f"{WORK}/sound_models/speech_encoder.safetensors"
+VOICE_ENCODER = f"{WORK}/sound_models/voice_encoder.safetensors"
 MEDIA_SHARDS = [f"{WORK}/media/{shard}.h5" for shard in PLAN.shards]
 
 ENVIRONMENT = str(HOME / "envs" / "environment.yaml")

@@ -7,10 +7,10 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from benchmarks.clusters_nulls import Scenario, rejection_rates
 from facevoice import InputError, cross_modal_agreement
 from facevoice.clusters.checks import agreement_at_every_k, distance_test
 from facevoice.clusters.power import ari_interval, detectable_ari
+from fixtures.null_corpora import Scenario, rejection_rates
 
 FACE, VOICE = np.array([0, 0, 0, 1, 1, 2, 2]), np.array([0, 0, 1, 1, 1, 2, 2])
 

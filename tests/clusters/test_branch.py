@@ -7,7 +7,6 @@ import pytest
 import yaml
 from sklearn.metrics import adjusted_rand_score
 
-from benchmarks.clusters_corpus import plan_clips, write_corpus
 from facevoice.clusters.settings import AgreementSettings, SweepSettings
 from facevoice.report.section import read_result
 from facevoice.steps import (
@@ -16,6 +15,7 @@ from facevoice.steps import (
     sweep_example,
     sweep_people,
 )
+from fixtures.cluster_corpus import plan_clips, write_corpus
 
 
 def experiment(name):

@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.clusters_corpus import plan_clips
 from facevoice import InputError
 from facevoice.clusters.strata import AMOUNT, DEVICE, cross_strata, find_strata, sheet_columns
+from fixtures.cluster_corpus import plan_clips
 
 
 def strata_of(clips, *columns):

@@ -1,6 +1,6 @@
 import pytest
 
-from benchmarks.detect_scenes import in_turn, read_clip, write_video
+from fixtures.grid_scenes import in_turn, read_clip, write_video
 
 
 @pytest.fixture(scope="session")

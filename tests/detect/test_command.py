@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from benchmarks.detect_scenes import in_turn, read_clip, side_by_side, write_video
 from facevoice.cli import main
 from facevoice.media.decode import Recording
+from fixtures.grid_scenes import in_turn, read_clip, side_by_side, write_video
 
 
 def detect(video, out, *options):

@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from benchmarks.detect_scenes import side_by_side
 from facevoice.cli import main
 from facevoice.live.session import FRAME, HEADER, LARGEST_MESSAGE, SOUND
+from fixtures.grid_scenes import side_by_side
 
-browser = pytest.importorskip("benchmarks.live_browser", reason="playwright is not installed")
+browser = pytest.importorskip("fixtures.browser", reason="playwright is not installed")
 needs_chromium = pytest.mark.skipif(not browser.CHROMIUM, reason="chromium is not on the PATH")
 
 

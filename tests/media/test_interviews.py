@@ -7,8 +7,8 @@ from PIL import Image
 from facevoice.corpus.entries import Selection
 from facevoice.corpus.features import face_features, voice_features
 from facevoice.voice.settings import MfccSettings
-from tests.media.files import write_recording
-from tests.media.interviews import interview, kept_by_turn, turn_sound
+from fixtures.interviews import interview, kept_by_turn, turn_sound
+from fixtures.recordings import write_recording
 
 
 def test_only_the_seen_persons_speech_is_kept(grid, clean, tmp_path):

@@ -14,7 +14,7 @@ from facevoice.corpus.features import face_features
 from facevoice.corpus.shards import Shards, write_shard
 from facevoice.face.landmark_files import read_landmark_file
 from facevoice.media import decode
-from tests.media.files import CODECS, write_recording
+from fixtures.recordings import CODECS, write_recording
 
 BLANK = [np.full((96, 128, 3), 120, np.uint8)] * 75
 

@@ -9,7 +9,7 @@ from PIL import Image
 from facevoice.corpus.features import face_features, voice_features
 from facevoice.media.decode import Recording
 from facevoice.voice.settings import MfccSettings
-from tests.media.files import write_recording
+from fixtures.recordings import write_recording
 
 RATIO_TOLERANCE = 0.01  # The mean relative change of the ratios.
 MFCC_TOLERANCE = 0.15  # The mean change of the mean MFCCs during speech, in their own deviations.

@@ -2,33 +2,37 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
+from math import inf
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from facevoice.asd.data.faces import (
-    CROP_SIZE,
     LIP_POINTS,
+    RATE,
     FaceTrack,
     describe_face,
     squares_around,
     step_times,
 )
-from facevoice.asd.data.sounds import FEATURES
+from facevoice.asd.data.sounds import SoundFeatures, silence
+from facevoice.asd.lag import LONGEST_LAG
 from facevoice.asd.models import sync
 from facevoice.asd.models.correlator import Correlator
 from facevoice.asd.models.scorer import Scorer
-from facevoice.asd.models.sync_scorer import SyncScorer
+from facevoice.asd.models.sync_scorer import CropReader, SyncScorer
+from facevoice.asd.models.sync_v1 import SyncV1Scorer
 from facevoice.asd.settings import CHECKPOINT_KIND
 from facevoice.errors import InputError
+from facevoice.face.geometry import CROP_SIZE
 from facevoice.io.checkpoints import load_checkpoint, read_checkpoint
 
 THRESHOLD = 0.5
 """A face speaks where its score is at least this. Each checkpoint's scores are calibrated to it."""
 SHORTEST_LOOK_AHEAD = 0.2
-HISTORY = (sync.BASELINE + max(back for back, _ in sync.WINDOWS) + 2 * sync.FAR) / sync.RATE
-"""Seconds before a frame that its score depends on."""
+HISTORY = (sync.MEMORY + LONGEST_LAG + 2) / RATE
+"""Seconds before a frame that any model reads in order to score it."""
 SHIPPED = Path(__file__).parent / "shipped"
 
 
@@ -36,8 +40,9 @@ SHIPPED = Path(__file__).parent / "shipped"
 class Detector:
     scorer: Scorer
     look_ahead: float
-    """Seconds after a frame that its score depends on."""
+    """Seconds after a frame that its score depends on; infinite where that is the whole track."""
     metadata: dict[str, Any]
+    features: SoundFeatures
 
     @property
     def needs_crops(self) -> bool:
@@ -50,7 +55,10 @@ class Detector:
 
     def calibrate(self, logits: np.ndarray) -> np.ndarray:
         """Scores from 0 to 1, with the threshold that was picked for this look-ahead at 0.5."""
-        threshold = np.interp(self.look_ahead, *np.transpose(self.metadata["thresholds"]))
+        if self.look_ahead == inf:
+            threshold = self.metadata["whole_track_threshold"]
+        else:
+            threshold = np.interp(self.look_ahead, *np.transpose(self.metadata["thresholds"]))
         return np.exp(-np.logaddexp(0, threshold - logits))
 
     def score(
@@ -68,8 +76,6 @@ class Detector:
         `times` are rising seconds at any rate, and `landmarks` (frames, 68, 2) are pixels, NaN
         where there is no mesh. `audio` is 16 kHz mono, and starts at `audio_start` on that clock.
         `boxes` and `crops` are the tracker's boxes and `grey_crop` of each.
-
-        A stream can be scored in pieces that overlap by `HISTORY` before and `look_ahead` after.
         """
         times = np.asarray(times, float)
         if not len(times):
@@ -89,7 +95,8 @@ class Detector:
         """As `score`, for a track that `describe_face` has been through already."""
         if self.needs_crops and face.crops is None:
             raise InputError(f"This {self.metadata['model']} model needs boxes and crops.")
-        sound = FEATURES[self.scorer.hears](audio, audio_start, step_times(face.times))
+        feature = self.scorer.sound_feature(self.look_ahead)
+        sound = self.features(feature, audio, audio_start, step_times(face.times))
         return self.calibrate(self.scorer.logits(face, [sound], self.look_ahead)[0])
 
 
@@ -104,32 +111,44 @@ def build_network(metadata: dict[str, Any]) -> Any:
     return TwoTower(metadata["fusion"], vgg=metadata["model"] == "transfer")
 
 
-def _load_network(path: Path, accelerator: str) -> Any:
+def _on_device(network: Any, accelerator: str) -> Any:
     import torch
 
-    network, _ = load_checkpoint(path, CHECKPOINT_KIND, build_network)
     if accelerator == "gpu" and not torch.cuda.is_available():
         raise InputError("The settings ask for a GPU, and torch finds none. Set accelerator=cpu.")
     return network.to("cuda" if accelerator == "gpu" else "cpu")
 
 
+def _load_crop_reader(path: Path, accelerator: str) -> CropReader:
+    from facevoice.asd.models.face_network import FaceNetwork
+
+    network, _ = load_checkpoint(path, CHECKPOINT_KIND, lambda _: FaceNetwork(), part="crops.")
+    return _on_device(network, accelerator).read
+
+
 def _try_out(detector: Detector, path: Path) -> None:
-    """Score one blank frame, so that weights that don't fit show before any long work."""
+    """Score a blank face, so that weights that don't fit show before any long work."""
+    times, scorer, look_ahead = np.zeros(1), detector.scorer, detector.look_ahead
     blank = np.zeros((1, CROP_SIZE, CROP_SIZE), np.uint8)
-    face = FaceTrack(np.zeros(1), np.zeros((1, 2 * len(LIP_POINTS))), None, blank)
-    sound = FEATURES[detector.scorer.hears](np.zeros(0), 0.0, face.times)
+    face = FaceTrack(times, np.zeros((1, 2 * len(LIP_POINTS))), None, blank)
+    sound = silence(scorer.sound_feature(look_ahead), times)
     with suppress(KeyError, TypeError, ValueError, IndexError):
-        if np.isfinite(detector.calibrate(detector.scorer.logits(face, [sound], 1.0))).all():
+        if np.isfinite(detector.calibrate(scorer.logits(face, [sound], look_ahead))).all():
             return
     raise InputError(f"{path}: its weights don't fit its model. Copy it again, or train it anew.")
 
 
 def load_detector(
-    model: Path | str | None = None, look_ahead: float | None = None, accelerator: str = "cpu"
+    model: Path | str | None = None,
+    look_ahead: float | None = None,
+    accelerator: str = "cpu",
+    *,
+    speech_encoder: Path | None = None,
 ) -> Detector:
     """A checkpoint from the pipeline, or by name the shipped `sync` (the default) or `correlator`.
 
-    `look_ahead` is in seconds, from 0.2. It defaults to all that the model can use: 1 s for `sync`.
+    `look_ahead` is in seconds, from 0.2. It defaults to all that the model can use, which for
+    `sync` is the whole track. That needs the `speech_encoder`, which is fetched if none is given.
     The small `sync` and the correlator run without torch.
     """
     if look_ahead is not None and not look_ahead >= SHORTEST_LOOK_AHEAD:
@@ -140,10 +159,17 @@ def load_detector(
     scorer: Scorer
     if metadata.get("model") == "correlator":
         scorer = Correlator()
-    elif metadata.get("size") == "small":
-        scorer = SyncScorer(weights)
+    elif metadata.get("model") == "sync":
+        is_large = metadata.get("size") == "large"
+        read_crops = _load_crop_reader(path, accelerator) if is_large else None
+        is_version_1 = "whole_track_threshold" not in metadata
+        scorer = (SyncV1Scorer if is_version_1 else SyncScorer)(weights, read_crops)
     else:
-        scorer = _load_network(path, accelerator)
-    detector = Detector(scorer, min(look_ahead or np.inf, scorer.look_aheads[-1]), metadata)
+        scorer = _on_device(load_checkpoint(path, CHECKPOINT_KIND, build_network)[0], accelerator)
+    if look_ahead is None:
+        look_ahead = scorer.look_aheads[-1]
+    else:
+        look_ahead = min(look_ahead, max(limit for limit in scorer.look_aheads if limit < inf))
+    detector = Detector(scorer, look_ahead, metadata, SoundFeatures(speech_encoder))
     _try_out(detector, path)
     return detector

@@ -97,7 +97,8 @@ class AsdSettings(Settings):
     """Pick the threshold that marks this share of dubbed speech. With `null`, where precision
     meets recall."""
     look_ahead: float | None = Field(None, ge=0.2)
-    """Seconds that a score may look ahead. With `null`, 1 s, or 1.5 s for the two-tower models."""
+    """Seconds that a score may look ahead. With `null`, the whole track for `sync`, 1 s for the
+    correlator, and 1.5 s for the two-tower models."""
     sync: SyncSettings = SyncSettings()
     two_tower: TwoTowerSettings = TwoTowerSettings()
     transfer: TransferSettings = TransferSettings()

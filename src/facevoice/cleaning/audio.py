@@ -4,7 +4,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from facevoice.errors import InputError
-from facevoice.voice.signal import as_mono, frame_levels, frame_samples, standard_gain
+from facevoice.voice.signal import (
+    as_mono,
+    at_standard_level,
+    frame_levels,
+    frame_samples,
+)
 
 _AUDIBLE_RMS, _AUDIBLE_SHARE = 0.01, 0.2
 
@@ -24,8 +29,7 @@ def trim_silence(audio: ArrayLike, sample_rate: int, top_db: float = 30.0) -> np
 
 def normalise_level(audio: ArrayLike, sample_rate: int) -> np.ndarray:
     """The audio with its loudest passages at an RMS of 0.2. Silence stays silence."""
-    samples = as_mono(audio, sample_rate).astype(np.float32)
-    return samples * np.float32(standard_gain(frame_levels(samples, sample_rate)))
+    return at_standard_level(as_mono(audio, sample_rate), sample_rate)
 
 
 def is_audible(levels: np.ndarray) -> bool:

@@ -1,14 +1,16 @@
 """From one entry of a corpus to its cleaned clip."""
 
+from collections.abc import Sequence
 from contextlib import closing
 from functools import cached_property
-from math import inf
+from math import ceil, inf
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from av import FFmpegError
 
+from facevoice.asd.detector import load_detector
 from facevoice.cleaning.duplicates import fingerprint
 from facevoice.cleaning.face_frames import FaceFinder, choose_frames, find_subject
 from facevoice.cleaning.own_speech import SpeakerJudge
@@ -26,6 +28,7 @@ from facevoice.media.faults import Fault, UnusableFile
 from facevoice.media.photos import read_photo
 from facevoice.voice.ranges import Span, seconds_in, within
 from facevoice.voice.settings import SAMPLE_RATE
+from facevoice.voice.voice_encoder import VoiceEncoder
 
 MAX_FRAME_RATE = 30
 _ENOUGH_OWN = 0.25  # The share of a window that ends the search for a better one.
@@ -34,8 +37,11 @@ Reasons = list[str | None]
 
 
 class Cleaner:
-    def __init__(self, face_models: Path, settings: MediaSettings) -> None:
-        self._face_models, self._settings = face_models, settings
+    def __init__(
+        self, face_models: Path, settings: MediaSettings, encoders: Sequence[Path] = ()
+    ) -> None:
+        """`encoders` are the speech's and the voice's, which checking the speaker needs."""
+        self._face_models, self._settings, self._encoders = face_models, settings, encoders
 
     @cached_property
     def _tracker(self) -> FaceTracker:
@@ -43,7 +49,9 @@ class Cleaner:
 
     @cached_property
     def _judge(self) -> SpeakerJudge:
-        return SpeakerJudge(self._settings.speaker_model)
+        speech_encoder, voice_encoder = self._encoders
+        detector = load_detector(self._settings.speaker_model, speech_encoder=speech_encoder)
+        return SpeakerJudge(detector, VoiceEncoder(voice_encoder))
 
     def __call__(self, entry: Entry) -> Clip:
         """Never raises for a bad file: the clip's `reason` says what is lacking."""
@@ -118,7 +126,7 @@ class Cleaner:
     ) -> Reasons:
         """The reason if there is no face, and the reason if none of the speech is that face's."""
         settings, finder = self._settings, FaceFinder(self._tracker, entry.selection.region)
-        judged = settings.clean and not settings.vouch_for_audio
+        judged = settings.checks_speaker
 
         def watch(span: Span) -> Excerpt:
             excerpt = windows.excerpt(span)
@@ -126,19 +134,24 @@ class Cleaner:
             finder.fill(excerpt, recording.frames(excerpt.start, until - 1e-6, MAX_FRAME_RATE))
             return excerpt
 
-        def worth(excerpt: Excerpt) -> float:
+        def own_seconds(excerpt: Excerpt) -> float:
             if judged and len(excerpt.windows):
-                return self._judge.verdict(excerpt).seconds()[0]
+                return self._judge.seconds_spoken_in_view(excerpt)
             return inf if len(excerpt.time) else 0
 
-        # Each part of the recording gives a window. A poor one is retried while looks remain.
-        choices, spare = windows.choices(), settings.max_windows
+        # Each part of the recording gives a window. A poor one is retried while retries remain.
+        choices, retries = windows.choices(), settings.max_windows
         for done, (first, *others) in enumerate(choices):
             best = watch(first)
-            for span in others[: -(-spare // (len(choices) - done))]:
-                if worth(best) >= _ENOUGH_OWN * settings.window_seconds:
+            others = others[: ceil(retries / (len(choices) - done))]
+            most = own_seconds(best) if others else inf
+            for span in others:
+                if most >= _ENOUGH_OWN * settings.window_seconds:
                     break
-                best, spare = max(best, watch(span), key=worth), spare - 1
+                retries -= 1
+                excerpt = watch(span)
+                if (seconds := own_seconds(excerpt)) > most:
+                    best, most = excerpt, seconds
             clip.excerpts.append(best)
         clip.facts |= _describe_frames(finder)
 
@@ -155,11 +168,11 @@ class Cleaner:
         clip.facts |= self._judge.keep_own_speech(clip.excerpts, self._settings.min_speech_seconds)
         if _has_speech(clip):
             return None
-        if clip.facts["unjudged_speech_seconds"] > clip.facts["other_speech_seconds"]:
-            return Reason.SPEAKER_UNKNOWN.because(
-                f"no one face is large and clear enough, {_VOUCH}"
-            )
-        return Reason.OTHER_SPEAKER.because(f"the lips don't match the sound, {_VOUCH}")
+        other, unplaced = (clip.facts[f"{whose}_speech_seconds"] for whose in ("other", "unjudged"))
+        if unplaced > other:
+            detail = "a second voice is heard, and no one face shows which is this person's"
+            return Reason.SPEAKER_UNKNOWN.because(f"{detail}, {_VOUCH}")
+        return Reason.OTHER_SPEAKER.because(f"the lips are still or out of step, {_VOUCH}")
 
 
 def _has_speech(clip: Clip) -> bool:

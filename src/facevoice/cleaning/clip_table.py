@@ -19,7 +19,7 @@ _SCHEMA = pa.schema(
             for name in ["frames_seen", "frames_usable", "frames_kept", "windows"]
         ),
         *((name, pa.float64()) for name in ["duration", "sound_lag", "speech_seconds"]),
-        *((f"{whose}_speech_seconds", pa.float64()) for whose in ["other", "unjudged"]),
+        *((f"{whose}_speech_seconds", pa.float64()) for whose in ["other", "unjudged", "doubted"]),
     ]
 )
 
@@ -32,7 +32,12 @@ def clip_table(corpus: Corpus, shards: Shards, drop_duplicates: bool) -> pa.Tabl
         row = {**shards.facts[name], "clip": name, "file": entry.file, "person": entry.person}
         if name in duplicates:
             row |= {"has_face": False, "has_speech": False, "reason": duplicates[name]}
-            row |= {"frames_kept": 0, "windows": 0, "speech_seconds": 0}
+            row |= {
+                "frames_kept": 0,
+                "windows": 0,
+                "speech_seconds": 0,
+                "doubted_speech_seconds": 0,
+            }
         elif entry.line and (row["reason"] or "").startswith(Fault.MISSING):
             row["reason"] = Fault.MISSING.because(f"line {entry.line} of the sheet")
         rows.append(row | {"kept": row["has_face"] or row["has_speech"]})

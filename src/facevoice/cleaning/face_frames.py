@@ -10,6 +10,7 @@ from facevoice.cleaning.settings import MediaSettings
 from facevoice.corpus.clip import Excerpt
 from facevoice.corpus.entries import Region
 from facevoice.face.crops import grey_crop
+from facevoice.face.geometry import has_mesh
 from facevoice.face.pose import yaw_and_pitch
 from facevoice.face.ratios import has_nose
 from facevoice.face.tracker import FaceTracker
@@ -97,7 +98,11 @@ def choose_frames(excerpts: list[Excerpt], settings: MediaSettings) -> str | Non
     """Set `usable` and `kept` among the subject's faces. Gives the reason if none is."""
     excerpts = [excerpt for excerpt in excerpts if len(excerpt.time)]
     landmarks = _joined(excerpts, "landmarks")
-    whole = _joined(excerpts, "alone") & has_nose(landmarks, _SHORTEST_NOSE)
+    meshed = _joined(excerpts, "alone") & has_mesh(landmarks)
+    if not meshed.any():
+        return Reason.NOT_FRONTAL.because("no mesh fits it")
+    landmarks = np.nan_to_num(landmarks)
+    whole = meshed & has_nose(landmarks, _SHORTEST_NOSE)
     if not whole.any():
         return Reason.DEGENERATE_NOSE.because("points 27 and 33 almost meet")
     yaw, pitch = np.abs(yaw_and_pitch(landmarks))

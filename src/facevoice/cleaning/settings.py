@@ -28,3 +28,7 @@ class MediaSettings(Settings):
     """Degrees that a face may be turned from the camera."""
     max_pitch: float = Field(25.0, gt=0, le=90)
     """Degrees that a face may be tipped up or down."""
+
+    @property
+    def checks_speaker(self) -> bool:
+        return self.clean and not self.vouch_for_audio

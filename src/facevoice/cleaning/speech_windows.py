@@ -13,7 +13,7 @@ from facevoice.media.sound import Sound
 from facevoice.voice.ranges import Span, seconds_in, within
 from facevoice.voice.settings import SAMPLE_RATE
 from facevoice.voice.signal import frame_levels, frame_samples, loud_level, standard_gain
-from facevoice.voice.speech import SpeechDetector, segments_from
+from facevoice.voice.speech import speech_in_blocks
 
 _FRAME = frame_samples(SAMPLE_RATE)
 _LEAD_IN = 2 * SAMPLE_RATE  # Silence up to this long stays in the first window's excerpt.
@@ -40,10 +40,7 @@ class SpeechWindows:
         return self._sound.blocks(self._first, self._first + self._heard)
 
     def _find_speech(self) -> None:
-        detector = SpeechDetector()
-        parts = [detector.feed(block * self._gain) for block in self._blocks()]
-        probabilities = np.concatenate([*parts, detector.feed(np.empty(0), last=True)])
-        self.speech = segments_from(probabilities, self._heard)
+        self.speech = speech_in_blocks(self._blocks(), float(self._gain))
         if len(self.speech):
             # A knock is neither the loudest speech nor the end of the silence.
             levels = np.minimum(self._levels, loud_level(self._levels))

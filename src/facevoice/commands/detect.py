@@ -20,6 +20,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--out", type=Path, required=True, metavar="DIR", help="the folder for the results")
     add("--no-video", action="store_true", help="don't write annotated.mp4, which takes longest")
     add_speaker_options(parser, look_ahead=None)
+    add("--sound-models", type=Path, metavar="DIR", help="Whisper tiny, if the hub is out of reach")
     add("--subtitles", action="store_true", help="write WebVTT and SRT (needs the subtitles extra)")
     add(
         "--whisper",
@@ -34,6 +35,14 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def _describe_lag(lag: float) -> str:
+    milliseconds = round(abs(lag) * 100) * 10
+    if not milliseconds:
+        return "Lag: the sound is in step with the lips."
+    side = "late" if lag > 0 else "early"
+    return f"Lag: the sound is {milliseconds} ms {side}, and that is allowed for."
+
+
 def main(argv: list[str]) -> None:
     given = _parser().parse_args(argv)
 
@@ -44,10 +53,12 @@ def main(argv: list[str]) -> None:
     from facevoice.detect.video import detect_speakers
     from facevoice.face.tracker import FaceTracker
     from facevoice.io.face_models import fetch_face_models
+    from facevoice.io.sound_models import fetch_speech_encoder
     from facevoice.media.decode import check_file
 
     check_file(given.video)
-    detector = load_detector(given.model, given.look_ahead)
+    encoder = given.sound_models and fetch_speech_encoder(given.sound_models)
+    detector = load_detector(given.model, given.look_ahead, speech_encoder=encoder)
     tracker = FaceTracker(fetch_face_models(given.face_models))
     transcriber = Transcriber(given.whisper, given.language) if given.subtitles else None
     # The matrices are small, and idle BLAS threads would spin on the decoder's core.
@@ -66,10 +77,12 @@ def main(argv: list[str]) -> None:
     if not found.in_view:
         print(
             f"No face was found in {given.video}, so nobody is marked. A face must be upright, "
-            "turned to the camera, and at least 5% of the frame's longer side."
+            "and at least 5% of the frame's longer side."
         )
     elif not len(found.speech):
         print(f"No speech was heard in {given.video}.")
+    if found.lag is not None:
+        print(_describe_lag(found.lag))
     spoken: dict[int | None, float] = defaultdict(float)
     for turn in found.turns:
         spoken[turn.track] += turn.end - turn.start

@@ -15,6 +15,6 @@ def add_speaker_options(parser: argparse.ArgumentParser, look_ahead: float | Non
         default=look_ahead,
         metavar="SECONDS",
         help="how long after a frame its score may depend on; more is more accurate (at least "
-        f"0.2; default: {look_ahead or 'all that the model can use, which is 1 for sync'})",
+        f"0.2; default: {look_ahead or 'the whole file, or all that the model can use'})",
     )
     add("--face-models", type=Path, metavar="DIR", help="the face models, if PyPI is out of reach")

@@ -24,6 +24,8 @@ class Excerpt:
     """Ranges of `audio` in which anyone speaks."""
     windows: np.ndarray = _empty(2, dtype=np.int64)
     """Ranges of `audio` that cleaning keeps: the window, less anyone else's speech."""
+    doubted: np.ndarray = _empty(2, dtype=np.int64)
+    """Ranges of the kept speech for which the lips gave no evidence."""
 
     # From here on, a row for each face in each frame.
     time: np.ndarray = _empty(dtype=np.float64)
@@ -32,6 +34,7 @@ class Excerpt:
     """Numbered within the recording; a track may go on in the next excerpt."""
     box: np.ndarray = _empty(4)
     landmarks: np.ndarray = _empty(POINTS, 2)
+    """Mostly NaN for a face in profile."""
     alone: np.ndarray = _empty(dtype=np.bool_)
     """The recording's subject, with nobody else in the frame."""
     usable: np.ndarray = _empty(dtype=np.bool_)

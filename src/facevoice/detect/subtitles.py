@@ -13,7 +13,7 @@ from facevoice.errors import InputError
 from facevoice.media.sound import Sound
 from facevoice.speakers.turns import Turn
 from facevoice.voice.settings import SAMPLE_RATE
-from facevoice.voice.signal import frame_levels, standard_gain
+from facevoice.voice.signal import at_standard_level
 
 _LINE, _LINES_A_CUE = 42, 2
 _PADDING = 0.15
@@ -73,7 +73,7 @@ class Transcriber:
     def _features(self, sound: Sound, utterance: Turn) -> Any:
         ends = (utterance.start - _PADDING, utterance.end + _PADDING)
         audio = sound.read(*(round(time * SAMPLE_RATE) for time in ends))
-        audio *= standard_gain(frame_levels(audio, SAMPLE_RATE))
+        audio = at_standard_level(audio)
         return self._processor(audio, sampling_rate=SAMPLE_RATE, return_tensors="pt").input_features
 
     def _guess_language(self, features: Any) -> str:

@@ -20,17 +20,17 @@ from facevoice.errors import InputError
 from facevoice.face.tracker import FaceTracker
 from facevoice.media.decode import Recording
 from facevoice.media.sound import Sound
+from facevoice.speakers.frames import Frame, SeenFace
 from facevoice.speakers.marking import mark_faces
-from facevoice.speakers.stream import Frame, SeenFace, SpeakerStream
+from facevoice.speakers.scoring import RecordingScorer
 from facevoice.speakers.turns import Turn, TurnTaker, as_rttm
 from facevoice.speakers.utterances import find_utterances
 from facevoice.voice.settings import SAMPLE_RATE
 from facevoice.voice.signal import frame_levels, standard_gain
-from facevoice.voice.speech import SpeechDetector, segments_from
+from facevoice.voice.speech import speech_in_blocks
 
 Item = TypeVar("Item")
 COLUMNS = ["time", "track", "x1", "y1", "x2", "y2", "score", "speaking"]
-_BATCH_SECONDS = 6.0
 _FASTEST_RATE = 60
 
 
@@ -40,6 +40,8 @@ class Findings:
     turns: list[Turn]
     speech: np.ndarray
     """(n, 2) seconds in which anyone is heard to speak."""
+    lag: float | None
+    """Seconds by which most of the sound is late, if that can be told."""
     truncated: bool
 
 
@@ -60,13 +62,16 @@ def detect_speakers(
         out.mkdir(parents=True, exist_ok=True)
         with TemporaryDirectory(prefix=".unfinished-", dir=out) as temporary:
             folder = Path(temporary)
-            stream = SpeakerStream(detector, tracker, _BATCH_SECONDS)
+            scorer = RecordingScorer(detector, tracker)
             # Closing waits for the decoding thread, which must not outlive the file.
-            with closing(_score(recording, sound, stream)) as frames:
-                taken = _write_scores(frames, folder / "scores.csv")
-            if stream.seen == -np.inf:
+            with closing(_frames(recording, "scoring")) as pictures:
+                taken = _write_scores(scorer.frames(pictures, sound), folder / "scores.csv")
+            if taken.last_time is None:
                 raise InputError(f"{video}: none of its frames decode. Check that it plays.")
-            found = Findings(taken.in_view(), taken.turns(), speech, recording.truncated)
+            found = Findings(
+                taken.in_view(), taken.turns(), speech, scorer.lag, recording.truncated
+            )
+            _write_lags(found.turns, folder / "lags.csv")
             (folder / "speakers.rttm").write_text(
                 as_rttm(found.turns, video.stem), "utf-8", "replace"
             )
@@ -76,7 +81,7 @@ def detect_speakers(
                 _write_subtitles(transcriber, sound, found, folder)
             from facevoice.detect.timeline import draw_timeline
 
-            duration = max(recording.duration, stream.seen)
+            duration = max(recording.duration, taken.last_time)
             draw_timeline(folder / "timeline.png", found.in_view, found.turns, speech, duration)
             for path in list(folder.iterdir()):
                 path.replace(out / path.name)
@@ -99,9 +104,7 @@ def _find_speech(video: Path, sound: Sound) -> np.ndarray:
         raise InputError(
             f"{video}: its sound is silent. Give a video in which speech can be heard."
         )
-    listener = SpeechDetector()
-    chances = [listener.feed(block * np.float32(gain)) for block in sound.blocks(0, len(sound))]
-    return segments_from(np.concatenate(chances), len(sound)) / SAMPLE_RATE
+    return speech_in_blocks(sound.blocks(0, len(sound)), gain) / SAMPLE_RATE
 
 
 def _one_ahead(items: Iterator[Item]) -> Iterator[Item]:
@@ -123,18 +126,6 @@ def _frames(recording: Recording, work: str) -> Generator[tuple[float, np.ndarra
         bar.update(total - bar.n)
 
 
-def _score(recording: Recording, sound: Sound, stream: SpeakerStream) -> Generator[Frame]:
-    with closing(_frames(recording, "scoring")) as frames:
-        for time, rgb in frames:
-            for block in sound.blocks(stream.samples_heard, round(time * SAMPLE_RATE)):
-                stream.hear(block)
-                yield from stream.release()
-            stream.see(rgb, time)
-    end = min(stream.samples_heard + round(stream.detector.look_ahead * SAMPLE_RATE), len(sound))
-    stream.hear(sound.read(stream.samples_heard, max(end, stream.samples_heard)))
-    yield from stream.release(last=True)
-
-
 def _stamp(time: float) -> str:
     return f"{time:z.3f}"
 
@@ -151,6 +142,15 @@ def _write_scores(frames: Iterable[Frame], path: Path) -> TurnTaker:
                 score = f"{face.score:.6f}"
                 table.writerow([_stamp(frame.time), face.track, *box, score, int(face.speaking)])
     return taken
+
+
+def _write_lags(turns: list[Turn], path: Path) -> None:
+    with path.open("w", newline="") as file:
+        table = csv.writer(file, lineterminator="\n")
+        table.writerow(["start", "end", "track", "lag"])
+        for turn in turns:
+            lag = "" if turn.lag is None else _stamp(turn.lag)
+            table.writerow([_stamp(turn.start), _stamp(turn.end), turn.track, lag])
 
 
 def _write_annotated(source: Path, folder: Path) -> None:
@@ -179,6 +179,7 @@ def _face_in(row: dict[str, str]) -> SeenFace:
 def _write_subtitles(
     transcriber: subtitles.Transcriber, sound: Sound, found: Findings, folder: Path
 ) -> None:
-    cues = list(transcriber.cues(sound, find_utterances(found.speech, found.turns)))
+    heard = [turn.as_heard() for turn in found.turns]
+    cues = list(transcriber.cues(sound, find_utterances(found.speech, heard)))
     (folder / "subtitles.vtt").write_text(subtitles.as_webvtt(cues), "utf-8")
     (folder / "subtitles.srt").write_text(subtitles.as_srt(cues), "utf-8")

@@ -89,6 +89,12 @@ class Square(NamedTuple):
         angle = 0.0 if eyes is None else atan2(eyes[1, 1] - eyes[0, 1], eyes[1, 0] - eyes[0, 0])
         return cls((x1 + x2) / 2, (y1 + y2) / 2, scale * max(x2 - x1, y2 - y1), angle)
 
+    @classmethod
+    def whole(cls, rgb: np.ndarray, scale: float = 1) -> "Square":
+        """The square on a frame's longer side."""
+        height, width = rgb.shape[:2]
+        return cls(width / 2, height / 2, scale * max(width, height))
+
     def _steps(self, size: int) -> tuple[float, float]:
         return self.side / size * cos(self.angle), self.side / size * sin(self.angle)
 

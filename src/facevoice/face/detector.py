@@ -12,6 +12,7 @@ from facevoice.io.face_models import DETECTOR
 
 _CELLS = 48
 _ANCHORS = (np.indices((_CELLS, _CELLS))[::-1].reshape(2, -1).T + 0.5) * INPUT_SIZE / _CELLS
+_EYES_AND_MOUTH = [2, 3, 5]  # Among the pairs of outputs: centre, size, and six keypoints.
 _SAME_FACE = 0.3
 
 
@@ -20,6 +21,8 @@ class Detection(NamedTuple):
     """(x1, y1, x2, y2) in pixels."""
     eyes: np.ndarray
     """(2, 2): the image-left eye, then the image-right one."""
+    mouth: np.ndarray
+    """(2,): the middle of the mouth."""
     score: float
 
 
@@ -27,17 +30,17 @@ class FaceDetector:
     def __init__(self, models: Path) -> None:
         self._network = CropNetwork(models / DETECTOR, black=-1)
 
-    def __call__(self, rgb: np.ndarray) -> list[Detection]:
-        """The faces in an (h, w, 3) uint8 frame, likeliest first."""
-        height, width = rgb.shape[:2]
-        whole = Square(width / 2, height / 2, max(width, height))
-        values, logits = self._network(rgb, whole)
+    def __call__(self, rgb: np.ndarray, crop: Square | None = None) -> list[Detection]:
+        """The faces in an (h, w, 3) uint8 frame, or in a crop of it, likeliest first."""
+        crop = crop or Square.whole(rgb)
+        values, logits = self._network(rgb, crop)
         found = np.flatnonzero(logits.ravel() >= 0)
         scores = 1 / (1 + np.exp(-logits.ravel()[found]))
         pairs, anchors = values.reshape(-1, 8, 2)[found], _ANCHORS[found]
         centres, halves = pairs[:, 0] + anchors, pairs[:, 1] / 2
-        points = [centres - halves, centres + halves, pairs[:, 2] + anchors, pairs[:, 3] + anchors]
-        rows = whole.to_frame(np.stack(points, axis=1), INPUT_SIZE).reshape(-1, 8)
+        corners = np.stack([centres - halves, centres + halves], axis=1)
+        keypoints = pairs[:, _EYES_AND_MOUTH] + anchors[:, None]
+        rows = crop.to_frame(np.hstack([corners, keypoints]), INPUT_SIZE).reshape(-1, 10)
 
         detections = []
         while len(scores):
@@ -45,6 +48,7 @@ class FaceDetector:
             same = overlap(rows[best, :4], rows[:, :4]) > _SAME_FACE
             same[best] = True
             mean = np.average(rows[same], axis=0, weights=scores[same])
-            detections.append(Detection(mean[:4], mean[4:].reshape(2, 2), float(scores[best])))
+            box, eyes, mouth = np.split(mean, [4, 8])
+            detections.append(Detection(box, eyes.reshape(2, 2), mouth, float(scores[best])))
             rows, scores = rows[~same], scores[~same]
         return detections

@@ -8,6 +8,7 @@ CROP_SIZE = 112
 LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 NOSE_TOP, NOSE_BASE = 27, 33
 OUTER_EYE_CORNERS = (36, 45)
+MOUTH_CORNERS = (48, 54)
 JAW, BROWS, NOSE, EYES, MOUTH = (
     list(range(*ends)) for ends in [(0, 17), (17, 27), (27, 36), (36, 48), (48, 68)]
 )
@@ -21,6 +22,11 @@ OUTLINES = [
 def bounding_box(points: np.ndarray) -> np.ndarray:
     """(x1, y1, x2, y2) around (n, 2) points."""
     return np.concatenate([points.min(axis=0), points.max(axis=0)])
+
+
+def has_mesh(landmarks: np.ndarray) -> np.ndarray:
+    """Whether each of (..., 68, 2) faces has all of its points. One in profile has not."""
+    return np.isfinite(landmarks).all(axis=(-2, -1))
 
 
 def overlap(box: np.ndarray, others: np.ndarray) -> np.ndarray:

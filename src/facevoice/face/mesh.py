@@ -7,7 +7,7 @@ import numpy as np
 
 from facevoice.face.crops import Square, grey_levels
 from facevoice.face.detector import Detection
-from facevoice.face.geometry import OUTER_EYE_CORNERS, unit_pattern
+from facevoice.face.geometry import MOUTH_CORNERS, OUTER_EYE_CORNERS, POINTS, unit_pattern
 from facevoice.face.network import INPUT_SIZE, CropNetwork
 from facevoice.io.face_models import MESH
 
@@ -31,12 +31,27 @@ class Mesh(NamedTuple):
     """(x1, y1, x2, y2) in pixels, around the whole mesh, forehead included."""
     landmarks: np.ndarray
     """(68, 2) in pixels."""
-    look: np.ndarray
+    thumbnail: np.ndarray
     """A tiny picture as a unit pattern: enough to tell that the face has changed."""
 
     def next_crop(self) -> Square:
         """Where to look for this face in the next frame."""
         return Square.around(self.box, _MARGIN, self.landmarks[list(OUTER_EYE_CORNERS)])
+
+
+def _unless_faint(rgb: np.ndarray, box: np.ndarray, landmarks: np.ndarray) -> Mesh | None:
+    """The models also see faces in the grey ghosts that a lost key frame leaves."""
+    grey = grey_levels(rgb, Square.around(box, 0.9), 24)
+    thumbnail = unit_pattern(grey)
+    is_faint = thumbnail @ grey <= _FAINTEST * np.sqrt(grey @ grey)
+    return None if is_faint else Mesh(box, landmarks, thumbnail)
+
+
+def profile(rgb: np.ndarray, detection: Detection) -> Mesh | None:
+    """What stands in where no mesh fits: NaN, but for both corners of the mouth at its middle."""
+    landmarks = np.full((POINTS, 2), np.nan, np.float32)
+    landmarks[list(MOUTH_CORNERS)] = detection.mouth
+    return _unless_faint(rgb, detection.box.astype(np.float32), landmarks)
 
 
 class FaceMesh:
@@ -51,12 +66,7 @@ class FaceMesh:
         points = crop.to_frame(values.reshape(-1, 3)[:, :2], INPUT_SIZE)
         x, y = points.T
         box = np.array([x.min(), y.min(), x.max(), y.max()])
-        grey = grey_levels(rgb, Square.around(box, 0.9), 24)
-        look = unit_pattern(grey)
-        # The model also sees faces in the grey ghosts that a lost key frame leaves.
-        if look @ grey <= _FAINTEST * np.sqrt(grey @ grey):
-            return None
-        return Mesh(box, points[IBUG_VERTICES], look)
+        return _unless_faint(rgb, box, points[IBUG_VERTICES])
 
     def from_detection(self, rgb: np.ndarray, detection: Detection) -> Mesh | None:
         """Fit twice, so that the points don't depend on how the detector framed the face."""

@@ -8,15 +8,20 @@ from typing import NamedTuple
 
 import numpy as np
 
-from facevoice.face.detector import FaceDetector
-from facevoice.face.geometry import overlap
-from facevoice.face.mesh import FaceMesh, Mesh
+from facevoice.face.crops import Square
+from facevoice.face.detector import Detection, FaceDetector
+from facevoice.face.geometry import has_mesh, overlap
+from facevoice.face.mesh import FaceMesh, Mesh, profile
 
 _SEARCH_EVERY_S, _URGENT_SEARCH_EVERY_S = 1.0, 0.1
 _LONGEST_OCCLUSION_S = 1.0
-_SAME_PLACE = 0.3
-_SAME_LOOK = 0.8  # Within a shot of GRID, over 0.9; across cuts to someone else, about 0.5.
+_SAME_PLACE, _SAME_FACE = 0.3, 0.5  # Intersection over union of two boxes.
+# Thumbnails correlate at about 0.5 across a cut, and at 0.6 to 0.8 on a head that moves fast.
+_OTHER_FACE, _SUDDEN_CHANGE, _RECOVERY = 0.55, 0.2, 0.1
 _CUT = 12.0  # Median change in grey level between frames; a moving subject leaves most as it was.
+_ZOOM_OUT = 2.5  # The detector misses a face that fills the frame.
+_SURROUNDINGS = 5  # The side, in boxes, of the crop in which the detector sees a face best.
+_SURE_DETECTION = 0.75  # False detections in footage with no face scored up to 0.65.
 
 
 class Face(NamedTuple):
@@ -24,7 +29,7 @@ class Face(NamedTuple):
     box: np.ndarray
     """(x1, y1, x2, y2) in pixels."""
     landmarks: np.ndarray
-    """(68, 2) in pixels."""
+    """(68, 2) in pixels. Where no mesh fits, they are those of `profile`."""
 
 
 @dataclass
@@ -32,10 +37,27 @@ class _Track:
     number: int
     mesh: Mesh
     seen: float
+    steadiness: float = 1.0
+    """The lowest correlation of two successive thumbnails of late."""
+
+    def continues_as(self, mesh: Mesh) -> bool:
+        """The mesh follows on across a cut to someone else; the track must not."""
+        if not (has_mesh(mesh.landmarks) and has_mesh(self.mesh.landmarks)):
+            return True  # The detector's boxes jitter too much for their pictures to tell.
+        least = max(self.steadiness - _SUDDEN_CHANGE, _OTHER_FACE)
+        return bool(mesh.thumbnail @ self.mesh.thumbnail > least)
+
+    def move_to(self, mesh: Mesh, time: float) -> None:
+        recovered = self.steadiness + _RECOVERY * (1 - self.steadiness)
+        self.steadiness = min(float(mesh.thumbnail @ self.mesh.thumbnail), recovered)
+        self.mesh, self.seen = mesh, time
 
 
 class FaceTracker:
-    """Finds faces now and then, and follows each with the cheaper mesh in between."""
+    """Finds faces now and then, and follows each with the cheaper mesh in between.
+
+    A face to which no mesh fits, as in profile, is followed by the detector alone.
+    """
 
     def __init__(self, models: Path) -> None:
         self._detector, self._mesh = FaceDetector(models), FaceMesh(models)
@@ -57,9 +79,10 @@ class FaceTracker:
 
         visible: list[_Track] = []
         for track in [t for t in self._tracks if t.seen == self._time]:
-            mesh = self._mesh(rgb, track.mesh.next_crop())
-            if mesh and _looks_like(mesh, track) and not _in_same_place(mesh.box, visible, 0.5):
-                track.mesh, track.seen = mesh, time
+            mesh = self._follow(rgb, track.mesh)
+            is_taken = mesh and _in_same_place(mesh.box, visible, _SAME_FACE)
+            if mesh and track.continues_as(mesh) and not is_taken:
+                track.move_to(mesh, time)
                 visible.append(track)
             else:
                 self._searched = -inf
@@ -73,23 +96,41 @@ class FaceTracker:
             for t in sorted(visible, key=lambda t: t.number)
         ]
 
+    def _follow(self, rgb: np.ndarray, last: Mesh) -> Mesh | None:
+        """The face that is now where one was in the frame before."""
+        mesh = self._mesh(rgb, last.next_crop()) if has_mesh(last.landmarks) else None
+        if not mesh and (detection := self._detect_near(rgb, last.box)):
+            mesh = self._mesh.from_detection(rgb, detection) or profile(rgb, detection)
+        return mesh
+
+    def _detect_near(self, rgb: np.ndarray, box: np.ndarray) -> Detection | None:
+        found = self._detector(rgb, Square.around(box, _SURROUNDINGS))
+        return next((near for near in found if overlap(box, near.box) > _SAME_PLACE), None)
+
     def _search(self, rgb: np.ndarray, time: float, visible: list[_Track]) -> None:
         self._searched = time
-        for detection in sorted(self._detector(rgb), key=lambda found: found.box[0]):
+        detections = self._detector(rgb)
+        if not detections and not visible:
+            detections = self._detector(rgb, Square.whole(rgb, _ZOOM_OUT))
+        for detection in sorted(detections, key=lambda found: found.box[0]):
             if _in_same_place(detection.box, visible):
                 continue
-            mesh = self._mesh.from_detection(rgb, detection)
+            mesh = self._mesh.from_detection(rgb, detection) or self._confirm(rgb, detection)
             if not mesh or _in_same_place(mesh.box, visible):
                 continue
-            # The mesh follows on across a cut to someone else; the track must not.
             hidden = [t for t in self._tracks if t.seen < self._time]
-            just_lost = [t for t in self._tracks if t.seen == self._time and _looks_like(mesh, t)]
+            just_lost = [t for t in self._tracks if t.seen == self._time and t.continues_as(mesh)]
             track = _in_same_place(mesh.box, hidden + just_lost)
             if track is None:
                 track = _Track(next(self._numbers), mesh, time)
                 self._tracks.append(track)
-            track.mesh, track.seen = mesh, time
+            track.move_to(mesh, time)
             visible.append(track)
+
+    def _confirm(self, rgb: np.ndarray, detection: Detection) -> Mesh | None:
+        """With no mesh to vouch for a new face, a closer look must."""
+        closer = self._detect_near(rgb, detection.box)
+        return profile(rgb, closer) if closer and closer.score >= _SURE_DETECTION else None
 
     def _is_cut(self, rgb: np.ndarray) -> bool:
         step = max(1, max(rgb.shape) // 32)
@@ -98,10 +139,6 @@ class FaceTracker:
         if before is None or before.shape != now.shape:
             return True
         return bool(np.count_nonzero(np.abs(now - before) > _CUT) > now.size / 2)
-
-
-def _looks_like(mesh: Mesh, track: _Track) -> bool:
-    return bool(mesh.look @ track.mesh.look > _SAME_LOOK)
 
 
 def _in_same_place(

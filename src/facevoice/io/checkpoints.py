@@ -18,7 +18,8 @@ from facevoice.io.versions import VERSION_KEY, check_version
 if TYPE_CHECKING:
     from torch.nn import Module
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
+"""Version 2 brought a new `sync` speaker detector. All else is as in version 1."""
 # One entry holds everything, because safetensors writes several in an arbitrary order.
 _HEADER = "facevoice"
 
@@ -61,13 +62,17 @@ def read_checkpoint(path: Path | str, kind: str) -> tuple[dict[str, np.ndarray],
 
 
 def load_checkpoint(
-    path: Path | str, kind: str, build: Callable[[dict[str, Any]], Model]
+    path: Path | str, kind: str, build: Callable[[dict[str, Any]], Model], part: str = ""
 ) -> tuple[Model, dict[str, Any]]:
-    """The model that `build` makes from the metadata, with its weights, and that metadata."""
+    """The model that `build` makes from the metadata, with its weights, and that metadata.
+
+    `part` is the prefix of its weights' names, if it is only a part of what was saved.
+    """
     import torch
 
     arrays, metadata = read_checkpoint(path, kind)
     with _damage_as_input_error(path):
         model = build(metadata)
-        model.load_state_dict({name: torch.from_numpy(array) for name, array in arrays.items()})
+        own = {name: array for name, array in arrays.items() if name.startswith(part)}
+        model.load_state_dict({n.removeprefix(part): torch.from_numpy(a) for n, a in own.items()})
     return model.eval(), metadata

@@ -15,8 +15,9 @@ import numpy as np
 from PIL import Image
 
 from facevoice.errors import InputError
+from facevoice.speakers.frames import Frame, SeenFace
 from facevoice.speakers.marking import mark_faces
-from facevoice.speakers.stream import LONGEST_WAIT, Frame, SeenFace, SpeakerStream
+from facevoice.speakers.stream import LONGEST_WAIT, SpeakerStream
 from facevoice.voice.settings import SAMPLE_RATE
 
 SOUND, FRAME = 1, 2

@@ -16,9 +16,9 @@ from pydantic import BaseModel, ValidationError
 from yaml import YAMLError
 
 from facevoice.errors import InputError
-from facevoice.pipeline.schema import INPUTS, Config
+from facevoice.pipeline.schema import INPUTS, MODEL_FOLDERS, Config
 
-_TEXT_KEYS = (*INPUTS, "name", "experiment", "face_models", "set")
+_TEXT_KEYS = (*INPUTS, "name", "experiment", *MODEL_FOLDERS, "set")
 
 
 def flatten(values: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -91,7 +91,7 @@ def _hydra_overrides(text: object) -> list[str]:
 
 
 def _check_paths(config: Config) -> None:
-    for key in (*INPUTS, "face_models"):
+    for key in (*INPUTS, *MODEL_FOLDERS):
         if (path := getattr(config, key)) is None:
             continue
         if not path.exists():

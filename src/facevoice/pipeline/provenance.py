@@ -12,14 +12,14 @@ from typing import Any
 from facevoice import __version__
 from facevoice.pipeline.code_digest import PACKAGE
 from facevoice.pipeline.compose import walk_schema
-from facevoice.pipeline.schema import INPUTS, Config
+from facevoice.pipeline.schema import INPUTS, MODEL_FOLDERS, Config
 
 NUMERICAL_LIBRARIES = [
     *["ai-edge-litert", "av", "numba", "numpy", "pytorch-lightning"],
     *["scikit-learn", "scipy", "silero-vad", "torch"],
 ]
 """Those whose release can change a result."""
-_PRIVATE = (*INPUTS, "name", "face_models", "grid", "variants")
+_PRIVATE = (*INPUTS, "name", *MODEL_FOLDERS, "grid", "variants")
 _MAY_NAME_A_FILE = re.compile(r"[/\\]|\.\w{2,}")
 
 

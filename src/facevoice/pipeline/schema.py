@@ -18,6 +18,7 @@ from facevoice.settings import Settings
 from facevoice.voice.settings import FeatureSettings
 
 INPUTS = ("recordings", "ava", "au_tables")
+MODEL_FOLDERS = ("face_models", "sound_models")
 
 
 class Config(Settings):
@@ -41,6 +42,9 @@ class Config(Settings):
     """Jobs to split cleaning into. With `null`, 2 to 64 by the input's size at the first run."""
     face_models: Path | None = None
     """A folder with the two face models, for a machine that can't reach PyPI."""
+    sound_models: Path | None = None
+    """A folder with Whisper tiny's `model.safetensors` and Resemblyzer's `pretrained.pt`, for a
+    machine that can't reach the Hugging Face hub and PyPI."""
     seeds: tuple[NonNegativeInt, ...] = ()
     """A study: run every branch once for each of these seeds."""
     grid: dict[str, Any] = Field(default_factory=dict)
@@ -65,7 +69,7 @@ class Config(Settings):
             raise ValueError("use letters, digits, spaces and . _ -, with no mark at either end")
         return name
 
-    @field_validator(*INPUTS, "face_models", mode="before")
+    @field_validator(*INPUTS, *MODEL_FOLDERS, mode="before")
     @classmethod
     def _expand_home(cls, path: object) -> object:
         if path == "":

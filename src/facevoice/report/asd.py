@@ -4,12 +4,18 @@ import numpy as np
 import pandas as pd
 
 from facevoice import plotting
+from facevoice.asd.data.training_data import training_in_words
 from facevoice.asd.detector import Detector
 from facevoice.asd.evaluation.measures import Estimate, Measures
+from facevoice.asd.evaluation.scoring import SHIFT_SECONDS
 from facevoice.asd.settings import AsdSettings
 from facevoice.report.section import Section
 
-_CONTROLS = {"muted": "audio muted", "swapped": "audio swapped", "shifted": "audio 0.5 s late"}
+_CONTROLS = {
+    "muted": "audio muted",
+    "swapped": "audio swapped",
+    "shifted": f"audio {SHIFT_SECONDS} s late",
+}
 _ROWS = {
     "ap": "average precision",
     "auc": "AUC",
@@ -20,9 +26,8 @@ _ROWS = {
     **{name: f"average precision, {label}" for name, label in _CONTROLS.items()},
 }
 _MODELS = {
-    "sync": "a light network that compares the mouth's landmarks and pixels with log-mel frames "
-    "over whole tracks, trained with a contrastive term and with dubbed, shifted and muted audio "
-    "as negatives",
+    "sync": "a light network that judges whether the mouth's landmarks and pixels are talking and "
+    "whether they match the sound, trained contrastively",
     "two_tower": "CVMC's two-tower network, which reads one face crop and 3 s of MFCCs",
     "transfer": "CVMC's two-tower network with VGG16's convolutions as its visual tower",
     "correlator": "the untrained correlation of lip opening with audio energy over 1.5 s",
@@ -104,9 +109,15 @@ def _methods(detector: Detector, settings: AsdSettings, unit: str) -> str:
         picked = "were picked on the val split itself"
     else:
         picked = f"were picked on {unit} held out of the train split"
+    reach = f"A score looked at most {detector.look_ahead:g} s ahead."
+    if np.isinf(detector.look_ahead):
+        reach = (
+            "A hidden Markov model weighed both over the whole track, at lags of up to 0.8 s, with "
+            "the sound described by the first two layers of Whisper tiny's encoder."
+        )
     return (
-        f"Active speakers were detected with {name}, {_MODELS[name]}. A score looked at most "
-        f"{detector.look_ahead:g} s ahead. The epoch (by average precision, where there is "
+        f"Active speakers were detected with {name}, {_MODELS[name]}. {reach} "
+        f"{training_in_words(detector.metadata)} The epoch (by average precision, where there is "
         f"training) and the threshold ({rule}) {picked}. "
         "Average precision is the interpolated measure of AVA ActiveSpeaker (Roth et al.), with "
         f"tied scores as one step. Intervals come from resampling whole {unit}."
@@ -138,6 +149,7 @@ def describe_model(
         "intervals": {key: estimate[1:] for key, estimate in estimates.items()},
         "speaking_marked": measures.speaking_marked,
         "dubbed_marked": measures.dubbed_marked,
+        "doubted_marked": measures.doubted_marked,
         "look_ahead": detector.look_ahead,
         "parameters": detector.metadata["parameters"],
     }
@@ -156,12 +168,17 @@ def describe_model(
         f"the model marks {measures.speaking_marked:.0%} of the speaking frames and "
         f"{measures.dubbed_marked:.0%} of the dubbed ones."
     )
+    if doubted := int((frames["doubted"] & frames["speaking"]).sum()):
+        section.notes.append(
+            f"Of the speaking frames, {doubted:,} are ones that cleaning kept in doubt, with no "
+            f"evidence from the lips. The model marks {measures.doubted_marked:.0%} of those."
+        )
     if tracks["model_labelled"].any():
         section.caveats.append(
             "Speaker detection is model-labelled: a lone face counts as speaking wherever cleaning "
-            "kept speech for it, and as not speaking when dubbed. Unless the audio is vouched for, "
-            "cleaning has dropped speech that the shipped detector doubts, which flatters the "
-            "figures. They are no AVA figures."
+            "kept speech for it, sure or doubted, and as not speaking when dubbed. Unless the "
+            "audio is vouched for, the shipped detector decided which speech was someone else's. "
+            "These are no AVA figures."
         )
     if groups < _FEW_GROUPS:
         section.caveats.append(

@@ -5,7 +5,7 @@ from functools import lru_cache
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
-from facevoice.speakers.stream import SeenFace
+from facevoice.speakers.frames import SeenFace
 
 _SPEAKING, _QUIET = (0, 200, 140), (215, 215, 215)
 

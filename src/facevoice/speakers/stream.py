@@ -1,16 +1,17 @@
-"""The one streaming detector: frames and sound go in, and scores and steady marks come out."""
+"""Speakers in a stream: frames and sound go in, and scores and steady marks come out."""
 
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass, field
 from math import inf
-from typing import NamedTuple
 
 import numpy as np
 
-from facevoice.asd.data.faces import FaceTrack, describe_face, lip_opening, squares_around
+from facevoice.asd.data.faces import FaceTrack
 from facevoice.asd.detector import HISTORY, THRESHOLD, Detector
-from facevoice.face.crops import grey_crop
+from facevoice.asd.lag import LAGS, commonest_lag
+from facevoice.asd.streaming import GrowingTrack
 from facevoice.face.tracker import FaceTracker
+from facevoice.speakers.frames import Frame, SeenFace, find_faces
 from facevoice.voice.settings import SAMPLE_RATE
 
 LONGEST_WAIT = 2.0
@@ -22,25 +23,10 @@ _SOUND_MARGIN = 2.0
 
 
 @dataclass
-class SeenFace:
-    track: int
-    box: np.ndarray
-    """(x1, y1, x2, y2) as fractions of the frame."""
-    lip_opening: float = 0.0
-    score: float = 0.0
-    """From 0 to 1. Known, like `speaking`, once the frame has been released."""
-    speaking: bool = False
-
-
-class Frame(NamedTuple):
-    time: float
-    faces: list[SeenFace]
-
-
-@dataclass
 class _History:
     """The last few seconds of one track."""
 
+    growing: GrowingTrack
     times: list[float] = field(default_factory=list)
     views: list[FaceTrack] = field(default_factory=list)
     faces: list[SeenFace] = field(default_factory=list)
@@ -48,13 +34,6 @@ class _History:
     def forget_before(self, time: float) -> None:
         old = bisect_left(self.times, time)
         del self.times[:old], self.views[:old], self.faces[:old]
-
-    def as_track(self, with_crops: bool) -> FaceTrack:
-        def joined(part: str) -> np.ndarray:
-            return np.concatenate([getattr(view, part) for view in self.views])
-
-        crops = joined("crops") if with_crops else None
-        return FaceTrack(np.array(self.times), joined("lips"), joined("mouths"), crops)
 
 
 class SpeakerStream:
@@ -73,6 +52,7 @@ class SpeakerStream:
         self._tracks: dict[int, _History] = {}
         self._waiting: list[Frame] = []
         self._sound = np.zeros(0, np.float32)
+        self._seconds_by_lag = np.zeros(len(LAGS))
         self.samples_heard = 0
         tracker.reset()
 
@@ -81,8 +61,13 @@ class SpeakerStream:
         return self.samples_heard / SAMPLE_RATE
 
     @property
+    def lag(self) -> float | None:
+        """The commonest lag so far in seconds, if it can be told."""
+        return commonest_lag(self._seconds_by_lag)
+
+    @property
     def mark_from(self) -> float:
-        """The score that starts a mark. It lasts down to half that, which smooths without delay."""
+        """The score that starts a mark."""
         return float(np.interp(self.detector.look_ahead, [*_MARK_FROM], [*_MARK_FROM.values()]))
 
     def hear(self, samples: np.ndarray) -> None:
@@ -93,12 +78,10 @@ class SpeakerStream:
     def see(self, rgb: np.ndarray, time: float) -> Frame:
         """Add a frame later than the last, and return its faces, as yet unscored."""
         frame = Frame(time, [])
-        size = np.tile(rgb.shape[1::-1], 2)
-        for track, box, landmarks in self._tracker.update(rgb, time):
-            crop, square = grey_crop(rgb, box)[None], squares_around(box[None].astype(float))
-            view = describe_face(np.array([time]), landmarks[None], square, crop)
-            face = SeenFace(track, (box / size).clip(0, 1), float(lip_opening(view.lips)[0]))
-            history = self._tracks.setdefault(track, _History())
+        for face, view in find_faces(self._tracker, rgb, time):
+            if face.track not in self._tracks:
+                self._tracks[face.track] = _History(GrowingTrack(time, self._seconds_by_lag))
+            history = self._tracks[face.track]
             history.times.append(time)
             history.views.append(view)
             history.faces.append(face)
@@ -115,20 +98,20 @@ class SpeakerStream:
         if self._waiting and self._waiting[0].time + self._batch <= until:
             count = bisect_right(self._waiting, until, key=lambda frame: frame.time)
             ready, self._waiting = self._waiting[:count], self._waiting[count:]
-            for track in {face.track for frame in ready for face in frame.faces}:
+            for track in sorted({face.track for frame in ready for face in frame.faces}):
                 self._score(self._tracks[track], ready[0].time, ready[-1].time)
         self._forget_before((self._waiting[0].time if self._waiting else now) - HISTORY)
         return ready
 
     def _score(self, history: _History, start: float, end: float) -> None:
-        track = history.as_track(self.detector.needs_crops)
+        frames = slice(bisect_left(history.times, start), bisect_right(history.times, end))
         sound_start = self.heard - len(self._sound) / SAMPLE_RATE
-        scores = self.detector.score_face(track, self._sound, sound_start)
-        mark_from = self.mark_from
-        for at in range(bisect_left(history.times, start), bisect_right(history.times, end)):
-            face, was_speaking = history.faces[at], at > 0 and history.faces[at - 1].speaking
-            face.score = round(float(scores[at]), 6)
-            face.speaking = face.score >= (mark_from / 2 if was_speaking else mark_from)
+        track = FaceTrack.joined(history.views, self.detector.scorer.pixels)
+        scores = history.growing.score(self.detector, track, frames, self._sound, sound_start)
+        mark_from, lag = self.mark_from, self.lag
+        for at, score in enumerate(scores, frames.start):
+            history.faces[at].mark(score, mark_from, at > 0 and history.faces[at - 1].speaking)
+            history.faces[at].lag = lag
 
     def _forget_before(self, time: float) -> None:
         for track, history in list(self._tracks.items()):

@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from facevoice.corpus.clip import Excerpt
-from facevoice.face.geometry import CROP_SIZE, unit_pattern
+from facevoice.face.geometry import CROP_SIZE, has_mesh, unit_pattern
 
 _VIEWS = 12
 # Once a cut is seen to change the face, tracks must be very alike to count as one face. Until
@@ -46,9 +46,11 @@ def subject_tracks(excerpts: list[Excerpt]) -> list[int]:
     rows: dict[int, list[tuple[Excerpt, int]]] = defaultdict(list)
     seen = []
     for excerpt in excerpts:
-        for row in np.flatnonzero(excerpt.alone).tolist():
+        for row in np.flatnonzero(excerpt.alone & has_mesh(excerpt.landmarks)).tolist():
             rows[int(excerpt.track[row])].append((excerpt, row))
             seen.append((excerpt.time[row], int(excerpt.track[row])))
+    if not rows:  # Profiles can't be compared, so they pass for one face.
+        return [int(track) for excerpt in excerpts for track in np.unique(excerpt.track)]
     if len(tracks := list(rows)) == 1:
         return tracks
     from scipy.sparse.csgraph import connected_components

@@ -1,9 +1,9 @@
 """From scored frames to spans of time: when each track is in view, and when it speaks."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from facevoice.speakers.stream import Frame
+from facevoice.speakers.frames import Frame, SeenFace
 
 _LONGEST_PAUSE, _SHORTEST_TURN = 0.3, 0.2
 _LONGEST_FRAME = 0.25
@@ -15,6 +15,12 @@ class Turn:
     end: float
     track: int | None
     """None for a voice that belongs to no face in view."""
+    lag: float | None = field(default=None, compare=False)
+    """Seconds by which the sound is late, on average. The times are the picture's."""
+
+    def as_heard(self) -> "Turn":
+        """The same turn at the times of its sound."""
+        return Turn(self.start + (self.lag or 0), self.end + (self.lag or 0), self.track)
 
 
 class TurnTaker:
@@ -23,23 +29,26 @@ class TurnTaker:
     def __init__(self) -> None:
         self._in_view: dict[int, list[Turn]] = defaultdict(list)
         self._speaking: dict[int, list[Turn]] = defaultdict(list)
-        self._last_time: float | None = None
+        self.last_time: float | None = None
         self._step = 0.04
 
     def add(self, frame: Frame) -> None:
-        if self._last_time is not None:
-            self._step = min(frame.time - self._last_time, _LONGEST_FRAME)
-        self._last_time = frame.time
+        if self.last_time is not None:
+            self._step = min(frame.time - self.last_time, _LONGEST_FRAME)
+        self.last_time = frame.time
         for face in frame.faces:
-            self._extend(self._in_view[face.track], face.track, frame.time)
+            self._extend(self._in_view[face.track], face, frame.time)
             if face.speaking:
-                self._extend(self._speaking[face.track], face.track, frame.time)
+                self._extend(self._speaking[face.track], face, frame.time)
 
-    def _extend(self, spans: list[Turn], track: int, time: float) -> None:
-        if spans and time - spans[-1].end <= _LONGEST_PAUSE:
-            spans[-1].end = time + self._step
-        else:
-            spans.append(Turn(max(time, 0), time + self._step, track))
+    def _extend(self, spans: list[Turn], face: SeenFace, time: float) -> None:
+        if not spans or time - spans[-1].end > _LONGEST_PAUSE:
+            spans.append(Turn(max(time, 0), max(time, 0), face.track))
+        span, end = spans[-1], time + self._step
+        if face.lag is not None and end > span.start:
+            so_far = face.lag if span.lag is None else span.lag
+            span.lag = so_far + (face.lag - so_far) * (end - span.end) / (end - span.start)
+        span.end = end
 
     def in_view(self) -> list[Turn]:
         return sorted(span for spans in self._in_view.values() for span in spans)

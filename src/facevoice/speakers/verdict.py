@@ -1,104 +1,142 @@
-"""Who speaks in each 40 ms of an excerpt, from the detector's scores and from the voices."""
+"""Whose speech each 40 ms is: by the lips where they give evidence, and else by the voice."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterator, Mapping
+from enum import IntEnum
+from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
-from facevoice.asd.data.faces import LONGEST_GAP
-from facevoice.asd.detector import THRESHOLD
-from facevoice.corpus.clip import Excerpt
-from facevoice.voice.mfcc import mfcc
-from facevoice.voice.ranges import within
-from facevoice.voice.settings import SAMPLE_RATE
+from facevoice.asd.data.faces import RATE
+from facevoice.speakers.voices import Voice, Voices, split_at_pauses
+from facevoice.voice.ranges import runs_of
 
-_RATE = 25
-_STEP = SAMPLE_RATE // _RATE
-_NEIGHBOURS = 20  # Steps each way, within one run of speech, that share in a step's verdict.
-_SHORTEST_RUN = 8
-_SURELY_OTHER, _SURELY_OWN = 0.15, 0.75
-_LEAST_SURE_STEPS = 2 * _RATE
-_VOICE_WEIGHT = 0.3
+_SURELY_SPEAKS, _SURELY_NOT = 0.9, 0.05
+_SHORTEST_OWN, _SHORTEST_OTHER = 8, 12
+"""Steps of a turn that must be sure for all of it to count."""
+_SHORTEST_VOICE = 15  # Steps; a voice can't be told from less.
+_SURELY_SAME_VOICE = 0.08
+_SECOND_SPEAKER = int(1.5 * RATE)
 
 
-def _runs(mask: np.ndarray) -> np.ndarray:
-    """The (start, end) of each run of true values."""
-    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+class Whose(IntEnum):
+    NOBODYS = 0
+    OWN = 1
+    DOUBTED = 2
+    """Kept, since nothing speaks against it."""
+    OTHERS = 3
+    """The lips were still, or out of step."""
+    UNPLACED = 4
+    """The lips say nothing, and a second voice is heard."""
 
 
-def _smoothed(values: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """Means over each known step's neighbours, and NaN at the other steps."""
-    means, window = np.full(len(values), np.nan), np.ones(2 * _NEIGHBOURS + 1)
-    for begin, end in _runs(known):
-        sums, counts = (np.convolve(v, window) for v in (values[begin:end], np.ones(end - begin)))
-        means[begin:end] = (sums / counts)[_NEIGHBOURS:-_NEIGHBOURS]
-    return means
+class Lips(NamedTuple):
+    """One face at each step of the sound."""
+
+    turn: np.ndarray
+    """The chance that it is this face's turn; NaN where it is out of view."""
+    readable: np.ndarray
+    """Whether it is large and clear enough for still lips to be evidence."""
 
 
-@dataclass(frozen=True)
-class Verdict:
-    heard: np.ndarray
-    """Whether anyone speaks at a step, within the excerpt's windows."""
-    belief: np.ndarray
-    """How sure it is that the subject does; NaN where nobody does, or where that can't be told."""
-
-    @classmethod
-    def from_scores(cls, excerpt: Excerpt, scores: np.ndarray) -> "Verdict":
-        """`scores` has one for each row of the excerpt, NaN where the face can't be read."""
-        heard = np.zeros(-(-len(excerpt.audio) // _STEP), bool)
-        for window in excerpt.windows:
-            for begin, end in np.round(within(excerpt.speech, window) / _STEP).astype(int):
-                heard[begin:end] = True
-        if not (rows := excerpt.alone & ~np.isnan(scores)).any():
-            return cls(heard, np.full(len(heard), np.nan))
-        times, seen = excerpt.start + (np.arange(len(heard)) + 0.5) / _RATE, excerpt.time[rows]
-        nearest = seen[np.interp(times, seen, np.arange(len(seen))).round().astype(int)]
-        known = heard & (np.abs(times - nearest) <= LONGEST_GAP / 2)
-        return cls(heard, _smoothed(np.interp(times, seen, scores[rows]), known))
-
-    @property
-    def own(self) -> np.ndarray:
-        own = self.belief >= THRESHOLD
-        for begin, end in _runs(own):
-            own[begin:end] = end - begin >= _SHORTEST_RUN
-        return own
-
-    def seconds(self) -> np.ndarray:
-        """Of the subject's speech, of someone else's, and of speech that can't be placed."""
-        own, known = self.own.sum(), np.isfinite(self.belief).sum()
-        return np.array([own, known - own, self.heard.sum() - known]) / _RATE
-
-    def own_ranges(self) -> np.ndarray:
-        """The subject's turns, with the pauses within them, as sample ranges."""
-        own = self.own
-        turns = [run for run in _runs(own | ~self.heard) if own[slice(*run)].any()]
-        for turn in turns:
-            # The pause beside someone else's turn may hold its faint first or last sound.
-            first, last = turn[0] + np.flatnonzero(own[slice(*turn)])[[0, -1]]
-            turn[:] = first if turn[0] else 0, last + 1 if turn[1] < len(own) else turn[1]
-        return np.array(turns, np.int64).reshape(-1, 2) * _STEP
+def _turns(speech: np.ndarray, marks: np.ndarray) -> Iterator[np.ndarray]:
+    """The steps of each run of marked speech. A pause doesn't end a run."""
+    return (speech[begin:end] for begin, end in runs_of(marks[speech]))
 
 
-def settle_doubts(excerpts: list[Excerpt], verdicts: list[Verdict]) -> list[Verdict]:
-    """Where the lips leave doubt, lean to whichever of this recording's sure speech sounds nearer.
+def by_lips(heard: np.ndarray, faces: list[Lips]) -> np.ndarray:
+    """`Whose` at each step, taking the faces for one person's."""
+    whose, speech = np.where(heard, Whose.DOUBTED, Whose.NOBODYS), np.flatnonzero(heard)
+    if not faces:
+        return whose
+    turn = np.fmax.reduce([face.turn for face in faces])
+    readable = np.all([face.readable | np.isnan(face.turn) for face in faces], axis=0)
+    for steps in _turns(speech, turn >= 0.5):
+        if np.sum(turn[steps] > _SURELY_SPEAKS) >= _SHORTEST_OWN:
+            whose[steps] = Whose.OWN
+    for steps in _turns(speech, (turn < 0.5) & readable):
+        if np.sum(turn[steps] < _SURELY_NOT) >= _SHORTEST_OTHER:
+            whose[steps] = Whose.OTHERS
+    return whose
 
-    The two voices are a linear discriminant of MFCCs, fitted to this one file and then forgotten.
-    """
-    belief = np.concatenate([verdict.belief for verdict in verdicts])
-    sure = belief >= _SURELY_OWN, belief <= _SURELY_OTHER
-    if min(steps.sum() for steps in sure) < _LEAST_SURE_STEPS:
-        return verdicts
-    timbres = []
-    for excerpt, verdict in zip(excerpts, verdicts, strict=True):
-        rows = mfcc(excerpt.audio, SAMPLE_RATE)[:, 1:13]
-        timbres.append(rows[np.minimum(4 * np.arange(len(verdict.heard)) + 1, len(rows) - 1)])
-    own, other = (np.concatenate(timbres)[steps] for steps in sure)
-    spread = (np.cov(own.T) + np.cov(other.T)) / 2 + 1e-3 * np.eye(own.shape[1])
-    direction = np.linalg.solve(spread, own.mean(axis=0) - other.mean(axis=0))
-    middle = (own.mean(axis=0) + other.mean(axis=0)) / 2
 
-    settled = []
-    for timbre, verdict in zip(timbres, verdicts, strict=True):
-        lean = np.tanh(_smoothed((timbre - middle) @ direction, np.isfinite(verdict.belief)))
-        doubted = (verdict.belief > _SURELY_OTHER) & (verdict.belief < _SURELY_OWN)
-        settled.append(replace(verdict, belief=verdict.belief + _VOICE_WEIGHT * lean * doubted))
-    return settled
+def _settle_scraps(whose: np.ndarray) -> None:
+    """A moment of doubt beside someone else's speech is theirs, unless a pause lies between."""
+    others = np.pad(whose >= Whose.OTHERS, 1)
+    for begin, end in runs_of(whose == Whose.DOUBTED):
+        if end - begin < _SHORTEST_VOICE and (others[begin] or others[end + 1]):
+            whose[begin:end] = Whose.OTHERS
+
+
+def _compare_with_own_voice(whose: np.ndarray, voices: Voices) -> None:
+    speech = np.flatnonzero(whose)
+    others = [steps for steps in _turns(speech, whose == Whose.OTHERS) if len(steps) >= RATE]
+    doubted = [
+        piece
+        for steps in _turns(speech, whose == Whose.DOUBTED)
+        for piece in split_at_pauses(steps)
+        if len(piece) >= _SHORTEST_VOICE
+    ]
+    if not others and not doubted:
+        return
+    own, strangers = voices.of(np.flatnonzero(whose == Whose.OWN)), []
+    for steps in others:
+        # A cutaway to a listener who resembles the speaker shows still lips under their voice.
+        if (voice := voices.of(steps)).likeness(own) > _SURELY_SAME_VOICE:
+            whose[steps] = Whose.DOUBTED
+        else:
+            strangers.append(voice)
+    rival = Voice.pooled(strangers) if strangers else None
+    for steps, voice in zip(doubted, voices.of_each(doubted) if doubted else [], strict=True):
+        if rival and voice.embedding @ rival.embedding > voice.embedding @ own.embedding:
+            whose[steps] = Whose.OTHERS
+        elif voice.likeness(own) < 0:
+            whose[steps] = Whose.UNPLACED
+
+
+def of_one_person(heard: np.ndarray, faces: list[Lips], voices: Voices) -> np.ndarray:
+    """`Whose` at each step, where the faces, if there are any, are all the person's."""
+    whose = by_lips(heard, faces)
+    _settle_scraps(whose)
+    doubted = np.flatnonzero(whose == Whose.DOUBTED)
+    if np.sum(whose == Whose.OWN) >= _SHORTEST_VOICE:
+        _compare_with_own_voice(whose, voices)
+    elif np.sum(whose == Whose.OTHERS) >= len(doubted) / 2 or voices.are_several(doubted):
+        whose[doubted] = Whose.UNPLACED
+    _settle_scraps(whose)
+    return whose
+
+
+def of_unknown_person(heard: np.ndarray, faces: Mapping[int, Lips], voices: Voices) -> np.ndarray:
+    """`Whose` at each step, where any of the tracks may be the person: all or nothing is theirs."""
+    spoken = {track: by_lips(heard, [face]) == Whose.OWN for track, face in faces.items()}
+    spoken = {track: own for track, own in spoken.items() if own.sum() >= RATE}
+    whose = of_one_person(heard, [faces[track] for track in spoken or faces], voices)
+    seen_together = any(
+        np.sum(np.isfinite(faces[one].turn + faces[other].turn)) > RATE
+        for one, other in combinations(spoken, 2)
+    )
+    has_second_voice = np.sum(whose >= Whose.OTHERS) >= _SECOND_SPEAKER
+    if seen_together or has_second_voice or _sound_unlike(list(spoken.values()), voices):
+        whose[np.isin(whose, [Whose.OWN, Whose.DOUBTED])] = Whose.UNPLACED
+    return whose
+
+
+def _sound_unlike(spoken: list[np.ndarray], voices: Voices) -> bool:
+    """Whether any track's speech is in another voice than that of the rest."""
+    if len(spoken) < 2:
+        return False
+    each = [voices.of(np.flatnonzero(own)) for own in spoken]
+    rests = (Voice.pooled(each[:at] + each[at + 1 :]) for at in range(len(each)))
+    return any(voice.likeness(rest) < 0 for voice, rest in zip(each, rests, strict=True))
+
+
+def kept_ranges(whose: np.ndarray) -> np.ndarray:
+    """The person's turns, with the pauses within them, as (n, 2) steps."""
+    kept = np.isin(whose, [Whose.OWN, Whose.DOUBTED])
+    turns = [run for run in runs_of(whose < Whose.OTHERS) if kept[slice(*run)].any()]
+    for turn in turns:
+        # The pause beside someone else's turn may hold its faint first or last sound.
+        first, last = turn[0] + np.flatnonzero(kept[slice(*turn)])[[0, -1]]
+        turn[:] = first if turn[0] else 0, last + 1 if turn[1] < len(whose) else turn[1]
+    return np.array(turns, np.int64).reshape(-1, 2)

@@ -10,8 +10,15 @@ from facevoice.progress import with_progress
 
 
 def run(
-    *, recordings: Path, models: Path, out: Path, shard: int, shards: int, settings: MediaSettings
+    *,
+    recordings: Path,
+    models: Path,
+    encoders: list[Path],
+    out: Path,
+    shard: int,
+    shards: int,
+    settings: MediaSettings,
 ) -> None:
     entries = [entry for entry in list_corpus(recordings).entries if entry.shard(shards) == shard]
-    clean = Cleaner(models, settings)
+    clean = Cleaner(models, settings, encoders)
     write_shard(out, map(clean, with_progress(entries, f"cleaning shard {shard}", "recordings")))

@@ -9,6 +9,7 @@ import pandas as pd
 from facevoice.asd.data.ava_format import LABELS, POSITIVE, write_rows
 from facevoice.asd.data.examples import assign_parts, make_examples
 from facevoice.asd.data.store import TrackStore
+from facevoice.asd.data.training_data import training_in_words
 from facevoice.asd.detector import load_detector
 from facevoice.asd.evaluation.measures import measure
 from facevoice.asd.evaluation.scoring import describe_frames, score_examples
@@ -42,6 +43,10 @@ def run(
         model = settings.checkpoint or _adopt_training(trained[0].parent, section)
         recipe = settings.recipe(settings.models[0])
         detector = load_detector(model.absolute(), settings.look_ahead, recipe.accelerator)
+        source = detector.metadata.get("trained_on", {}).get("source", "an unknown source")
+        print(
+            f"Evaluating {settings.models[0]} from {source}. {training_in_words(detector.metadata)}"
+        )
         scorer, look_ahead = detector.scorer, detector.look_ahead
         parts = assign_parts(tracks, settings, seed, training=False)
 

@@ -12,13 +12,8 @@ def _locate(weights: str) -> Path:
         if not (Path(weights) / _FILE).is_file():
             raise InputError(f"{weights}: there is no {_FILE} here. Add timm/vgg16.tv_in1k's.")
         return Path(weights) / _FILE
-    try:
-        from huggingface_hub import hf_hub_download
-    except ImportError:
-        raise InputError(
-            f"asd.transfer.weights={weights} is no folder, and the hub's client is not installed. "
-            "Run: pip install 'facevoice[transfer]'"
-        ) from None
+    from huggingface_hub import hf_hub_download
+
     try:
         return Path(hf_hub_download(weights, _FILE))
     except (OSError, ValueError) as error:

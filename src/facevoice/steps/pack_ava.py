@@ -10,9 +10,11 @@ from facevoice.face.mesh import FaceMesh
 from facevoice.progress import with_progress
 
 
-def run(*, ava: Path, rows: Path, models: Path, out: Path, shard: int) -> None:
+def run(
+    *, ava: Path, rows: Path, models: Path, speech_encoder: Path, out: Path, shard: int
+) -> None:
     videos = pd.read_parquet(rows, filters=[("shard", "==", shard)]).groupby("video_id")
     mesh = FaceMesh(models)
-    with write_part(out) as part:
+    with write_part(out, speech_encoder) as part:
         for video in with_progress(list(videos.groups), f"packing shard {shard}", "videos"):
             pack_video(part, ava, videos.get_group(video), mesh)

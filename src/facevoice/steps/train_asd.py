@@ -18,6 +18,7 @@ def run(
     out: Path,
     settings: AsdSettings,
     seed: int,
+    source: str,
     scratch: Path,
 ) -> None:
     tracks = TrackStore([index.parent for index in store])
@@ -32,6 +33,7 @@ def run(
             settings,
             seed=seed,
             path=out / "model.safetensors",
+            source=source,
             vgg_weights=vgg[0] if vgg else None,
             scratch=scratch,
         )

@@ -15,3 +15,8 @@ def within(ranges: np.ndarray, span: Span) -> np.ndarray:
 
 def seconds_in(ranges: np.ndarray) -> float:
     return float(np.diff(ranges).sum()) / SAMPLE_RATE
+
+
+def runs_of(marks: np.ndarray) -> np.ndarray:
+    """The (start, end) of each run of true values."""
+    return np.flatnonzero(np.diff(marks, prepend=False, append=False)).reshape(-1, 2)

@@ -61,3 +61,8 @@ def standard_gain(levels: np.ndarray) -> float:
     """The gain that brings a recording to the standard level; zero if it is silent."""
     level = loud_level(levels)
     return STANDARD_LEVEL / level if level > SILENT_LEVEL else 0.0
+
+
+def at_standard_level(audio: np.ndarray, sample_rate: int = SAMPLE_RATE) -> np.ndarray:
+    samples = audio.astype(np.float32, copy=False)
+    return samples * np.float32(standard_gain(frame_levels(samples, sample_rate)))

@@ -4,6 +4,7 @@ Only the LSTM in that network carries state, so everything before it runs on man
 as matrix products. The probabilities are those of the model as shipped, and torch is not imported.
 """
 
+from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import distribution
 
@@ -121,10 +122,19 @@ def segments_from(probabilities: np.ndarray, samples: int) -> np.ndarray:
     return (segments + np.array([-_PADDING, _PADDING])).clip(0, samples)
 
 
+def speech_in_blocks(blocks: Iterable[np.ndarray], gain: float) -> np.ndarray:
+    """Speech as (n, 2) sample ranges, in 16 kHz audio that `gain` brings to the standard level."""
+    detector, probabilities, samples = SpeechDetector(), [], 0
+    for block in blocks:
+        probabilities.append(detector.feed(block * np.float32(gain)))
+        samples += len(block)
+    probabilities.append(detector.feed(np.empty(0), last=True))
+    return segments_from(np.concatenate(probabilities), samples)
+
+
 def speech_segments(audio: np.ndarray) -> np.ndarray:
     """Speech in 16 kHz audio of any level, as (n, 2) sample ranges."""
-    levelled = audio * np.float32(standard_gain(frame_levels(audio, SAMPLE_RATE)))
-    return segments_from(SpeechDetector().feed(levelled, last=True), len(audio))
+    return speech_in_blocks([audio], standard_gain(frame_levels(audio, SAMPLE_RATE)))
 
 
 def speech_mask(segments: np.ndarray, times: np.ndarray) -> np.ndarray:

@@ -125,6 +125,7 @@ def _add_track(
         boxes=track[BOX].to_numpy(),
         widths=boxes[:, 2],
         labels=(track["code"].to_numpy() == POSITIVE) & (first.split != "test"),
+        talking=track["code"].to_numpy() > 0,
         audio=sound.read(start, stop),
         audio_start=first.audio_start + start / SAMPLE_RATE,
     )

@@ -75,6 +75,16 @@ def _splits(tracks: pd.DataFrame, settings: AsdSettings, seed: int) -> pd.Series
     return split
 
 
+def _refuse_shared_people(parts: dict[str, pd.DataFrame], used: list[str]) -> None:
+    learned_from = pd.concat([parts[name]["person"] for name in used]).dropna()
+    if shared := set(learned_from) & set(parts["val"]["person"]):
+        raise TooLittleData(
+            f"The sheet's split tests {len(shared)} of the people whom it also trains or picks "
+            "on, so a score would say nothing of new faces. Keep each person in one split, or "
+            "remove the split column for folds over people."
+        )
+
+
 def _draw_donors(tracks: pd.DataFrame, rng: np.random.Generator) -> np.ndarray:
     """For each track, another with other speech: by the same person if there is one."""
     video, _ = pd.factorize(tracks["video"])
@@ -132,6 +142,8 @@ def assign_parts(
     parts = {name: tracks[split == name] for name in ("train", "pick", "val", "test")}
     if settings.pick_on == "val":
         parts["pick"] = parts["val"]
+    if training:
+        _refuse_shared_people(parts, ["train"] if settings.pick_on == "val" else ["train", "pick"])
     for name, purpose in {"train": "training", "pick": "picking", "val": "testing"}.items():
         used = training or (name == "val" and parts["test"].empty)
         if used and not parts[name]["positives"].any():

@@ -1,12 +1,14 @@
 """What the models see of a face track: its lips, its mouth and its crops, at any frame rate."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from facevoice.asd.models.sync import RATE
-from facevoice.face.geometry import CROP_SIZE
+from facevoice.face.geometry import CROP_SIZE, MOUTH_CORNERS
 
+RATE = 25
+"""Steps a second on the models' clock."""
 LIP_POINTS = [*range(5, 12), *range(48, 68)]
 """The chin and the lips, as iBUG indices."""
 _SIDE_TO_SIDE = [range(5, 12), range(48, 55), range(55, 60), range(60, 65), range(65, 68)]
@@ -14,6 +16,7 @@ MIRRORED_LIPS = [LIP_POINTS.index(point) for line in _SIDE_TO_SIDE for point in 
 MOUTH_SHAPE = (12, 16)
 _MOUTH_PIXEL = 0.056
 """The side of a mouth pixel, in distances between the eyes' outer corners."""
+_ROUNDING = 0.05  # Steps by which a rounded timestamp may miss its step.
 LONGEST_GAP = 0.25
 """Seconds between two frames up to which a face counts as seen in between."""
 
@@ -29,6 +32,12 @@ class FaceTrack:
     crops: np.ndarray | None = None
     """(frames, 112, 112) uint8."""
 
+    @classmethod
+    def joined(cls, pieces: "Sequence[FaceTrack]", pixels: Collection[str]) -> "FaceTrack":
+        """The pieces end to end, with those of `mouths` and `crops` that `pixels` names."""
+        names = ("times", "lips", *pixels)
+        return cls(**{name: np.concatenate([vars(p)[name] for p in pieces]) for name in names})
+
 
 def _head_axes(points: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The base of the nose, and the line between the eyes, for points as complex numbers."""
@@ -41,11 +50,10 @@ def _cut_mouths(points: np.ndarray, boxes: np.ndarray, crops: np.ndarray) -> np.
 
     corner, sides = boxes[:, :2], np.maximum(boxes[:, 2:] - boxes[:, :2], 1)
     _, across = _head_axes(points)
-    centre = points[:, [48, 54]].mean(axis=1)
+    centre = points[:, list(MOUTH_CORNERS)].mean(axis=1)
     # Without a mesh, look where the mouth of an upright face is.
-    lost = np.isnan(across + centre)
-    centre = np.where(lost, (corner + sides * (0.5, 0.75)) @ (1, 1j), centre)
-    across = np.where(lost, 0.6 * sides[:, 0], across)
+    centre = np.where(np.isnan(centre), (corner + sides * (0.5, 0.75)) @ (1, 1j), centre)
+    across = np.where(np.isnan(across), 0.6 * sides[:, 0], across)
     # Four samples a pixel, lest the teeth flicker.
     height, width = MOUTH_SHAPE
     rows, columns = np.indices((2 * height, 2 * width)) / 2 + 0.25
@@ -83,14 +91,17 @@ def describe_face(
     return FaceTrack(times, flat, _cut_mouths(points, boxes, crops), crops)
 
 
-def step_times(times: np.ndarray) -> np.ndarray:
-    """The models' clock: 25 steps a second, from a track's first frame until its last."""
-    return times[0] + np.arange(int(np.ceil((times[-1] - times[0]) * RATE - 0.05)) + 1) / RATE
-
-
-def step_of_frame(times: np.ndarray) -> np.ndarray:
+def step_of_frame(times: np.ndarray, start: float | None = None) -> np.ndarray:
     """The last step at or before each frame. A later one would add to the look-ahead."""
-    return ((times - times[0]) * RATE + 0.05).astype(int)
+    start = times[0] if start is None else start
+    return np.floor((times - start) * RATE + _ROUNDING).astype(int)
+
+
+def step_times(times: np.ndarray, start: float | None = None) -> np.ndarray:
+    """The steps that span a track's frames. Step 0 is at `start`, or else at the first frame."""
+    start = times[0] if start is None else start
+    last = int(np.ceil((times[-1] - start) * RATE - _ROUNDING))
+    return start + np.arange(step_of_frame(times[:1], start)[0], last + 1) / RATE
 
 
 def resample(

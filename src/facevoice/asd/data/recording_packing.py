@@ -46,6 +46,7 @@ def pack_person(part: PartWriter, shards: Shards, clips: pd.DataFrame, seconds: 
                 boxes=(boxes / np.tile([clip.width, clip.height], 2)).clip(0, 1).round(4),
                 widths=boxes[:, 2] - boxes[:, 0],
                 labels=speech_mask(excerpt.speech, heard) & speech_mask(excerpt.windows, heard),
+                doubted=speech_mask(excerpt.doubted, heard),
                 audio=excerpt.audio,
                 audio_start=excerpt.start,
             )

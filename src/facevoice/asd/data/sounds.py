@@ -1,8 +1,14 @@
 """What the models hear of a track's audio."""
 
+from functools import cached_property
+from math import ceil
+from pathlib import Path
+
 import numpy as np
 
-from facevoice.asd.models.sync import RATE
+from facevoice.asd.data.faces import RATE
+from facevoice.io.sound_models import fetch_speech_encoder
+from facevoice.voice import speech_encoder
 from facevoice.voice.mfcc import log_mel, mfcc
 from facevoice.voice.settings import CVMC_MFCC, SAMPLE_RATE, MfccSettings
 
@@ -16,6 +22,11 @@ MFCC_MARGIN = 1.5
 SAMPLE_ROWS = 299
 """MFCC rows in a single sample's 3 s."""
 
+WHISPER_WIDTH = speech_encoder.WIDTH
+ROWS_PER_SECOND = {"mel": RATE, "mfcc": MFCC_RATE, "whisper": RATE}
+STEP_SAMPLES = SAMPLE_RATE // RATE
+_WHISPER_STEPS = 10 * RATE  # At a time: attention costs the square of this.
+
 # At the absolute level, so that no row depends on later audio.
 _MEL = MfccSettings(mel_filters=MEL_BANDS, level="energy")
 _MEL_FLOOR = np.float32(np.log(1e-11))
@@ -23,6 +34,14 @@ _MEL_FLOOR = np.float32(np.log(1e-11))
 
 def _rows_span(rows: int) -> int:
     return (rows - 1) * _MEL.hop_samples + _MEL.window_samples
+
+
+def _cut(audio: np.ndarray, first: int, length: int) -> np.ndarray:
+    """`length` samples from `first`, with silence beyond the ends of the audio."""
+    padded = np.zeros(length, np.float32)
+    heard = audio[max(first, 0) : max(first + length, 0)]
+    padded[max(-first, 0) :][: len(heard)] = heard
+    return padded
 
 
 def track_mel(audio: np.ndarray, audio_start: float, steps: np.ndarray) -> np.ndarray:
@@ -40,10 +59,8 @@ def track_mel(audio: np.ndarray, audio_start: float, steps: np.ndarray) -> np.nd
 def track_mfcc(audio: np.ndarray, audio_start: float, steps: np.ndarray) -> np.ndarray:
     """CVMC's MFCCs over a track and its margins, with silence beyond the ends of the audio."""
     first = round((steps[0] - MFCC_MARGIN - audio_start) * SAMPLE_RATE)
-    padded = np.zeros(_rows_span(ROWS_PER_STEP * len(steps) + SAMPLE_ROWS), np.float32)
-    heard = audio[max(first, 0) : max(first + len(padded), 0)]
-    padded[max(-first, 0) :][: len(heard)] = heard * 32768
-    return mfcc(padded, SAMPLE_RATE, CVMC_MFCC)
+    padded = _cut(audio, first, _rows_span(ROWS_PER_STEP * len(steps) + SAMPLE_ROWS))
+    return mfcc(padded * 32768, SAMPLE_RATE, CVMC_MFCC)
 
 
 def sample_starts(times: np.ndarray) -> np.ndarray:
@@ -51,5 +68,39 @@ def sample_starts(times: np.ndarray) -> np.ndarray:
     return np.rint((times - times[0]) * MFCC_RATE).astype(int)
 
 
-FEATURES = {"mel": track_mel, "mfcc": track_mfcc}
-ROWS_PER_SECOND = {"mel": RATE, "mfcc": MFCC_RATE}
+def silence(feature: str, steps: np.ndarray) -> np.ndarray:
+    """The rows of a muted track."""
+    if feature == "whisper":
+        return np.zeros((len(steps), WHISPER_WIDTH), np.float32)
+    return SoundFeatures()(feature, np.zeros(0, np.float32), 0.0, steps)
+
+
+class SoundFeatures:
+    """Gives a track's `mel`, `mfcc` or `whisper` rows. Whisper is loaded on first use."""
+
+    def __init__(self, speech_encoder: Path | None = None) -> None:
+        self._path = speech_encoder
+
+    @cached_property
+    def _encoder(self) -> speech_encoder.SpeechEncoder:
+        return speech_encoder.SpeechEncoder(self._path or fetch_speech_encoder())
+
+    def __call__(
+        self, feature: str, audio: np.ndarray, audio_start: float, steps: np.ndarray
+    ) -> np.ndarray:
+        compute = {"mel": track_mel, "mfcc": track_mfcc, "whisper": self._track_whisper}
+        return compute[feature](audio, audio_start, steps)
+
+    def _track_whisper(
+        self, audio: np.ndarray, audio_start: float, steps: np.ndarray
+    ) -> np.ndarray:
+        """(steps, 384): the mean of the encoder's two rows around each step."""
+        rows = []
+        for piece in np.array_split(steps, ceil(len(steps) / _WHISPER_STEPS)):
+            first = round((piece[0] - audio_start) * SAMPLE_RATE) - STEP_SAMPLES // 4
+            samples = _cut(audio, first, len(piece) * STEP_SAMPLES)
+            if samples.any():
+                rows.append(self._encoder(samples).reshape(len(piece), 2, -1).mean(axis=1))
+            else:
+                rows.append(silence("whisper", piece))
+        return np.concatenate(rows)

@@ -11,28 +11,42 @@ from dataclasses import asdict, dataclass, fields
 from math import prod
 from pathlib import Path
 from typing import BinaryIO
+from zlib import crc32
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
 from facevoice.asd.data.faces import CROP_SIZE, LIP_POINTS, MOUTH_SHAPE, FaceTrack, step_times
-from facevoice.asd.data.sounds import MEL_WIDTH, MFCC_WIDTH, track_mel, track_mfcc
+from facevoice.asd.data.noise import add_noise
+from facevoice.asd.data.sounds import (
+    MEL_WIDTH,
+    MFCC_WIDTH,
+    ROWS_PER_SECOND,
+    WHISPER_WIDTH,
+    SoundFeatures,
+)
 from facevoice.io.versions import VERSION_KEY, check_version
+from facevoice.voice.speech import speech_mask, speech_segments
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _COLUMNS: dict[str, tuple[type, tuple[int, ...]]] = {
     # A row a frame.
     "times": (np.float64, ()),
     "boxes": (np.float64, (4,)),
     "widths": (np.float32, ()),
     "labels": (np.bool_, ()),
+    "doubted": (np.bool_, ()),
     "lips": (np.float32, (2 * len(LIP_POINTS),)),
     "mouths": (np.uint8, MOUTH_SHAPE),
     "crops": (np.uint8, (CROP_SIZE, CROP_SIZE)),
     # A row a step of 40 ms.
-    "speech": (np.bool_, ()),
+    "speech": (np.bool_, ()),  # The face speaks the sound.
+    "talking": (np.bool_, ()),  # Its lips talk, heard or not.
+    "heard": (np.bool_, ()),  # Anyone speaks.
     "mel": (np.float32, (MEL_WIDTH,)),
+    "whisper": (np.float16, (WHISPER_WIDTH,)),
+    "noisy_whisper": (np.float16, (WHISPER_WIDTH,)),  # Too slow to compute for each batch.
     # A row every 10 ms, from 1.5 s before the track until 1.5 s after it.
     "mfcc": (np.float32, (MFCC_WIDTH,)),
 }
@@ -52,8 +66,8 @@ class Origin:
 
 
 class PartWriter:
-    def __init__(self, files: Mapping[str, BinaryIO]) -> None:
-        self._files = files
+    def __init__(self, files: Mapping[str, BinaryIO], features: SoundFeatures) -> None:
+        self._files, self._features = files, features
         self._rows = dict.fromkeys(files, 0)
         self.tracks: list[dict[str, object]] = []
 
@@ -67,17 +81,28 @@ class PartWriter:
         labels: np.ndarray,
         audio: np.ndarray,
         audio_start: float,
+        talking: np.ndarray | None = None,
+        doubted: np.ndarray | None = None,
     ) -> None:
-        """Boxes are fractions of the frame, widths are pixels, and audio is 16 kHz mono."""
+        """Boxes are fractions of the frame, widths are pixels, and audio is 16 kHz mono.
+
+        Like `labels`, the last two mark frames: where the lips talk, even unheard, and where the
+        label rests on no evidence from the lips.
+        """
         steps = step_times(face.times)
+        speech = np.interp(steps, face.times, labels) > 0.5
+        noisy = add_noise(audio, np.random.default_rng(crc32(origin.entity.encode())))
         columns = {
             **vars(face),
             "boxes": boxes,
             "widths": widths,
             "labels": labels,
-            "speech": np.interp(steps, face.times, labels) > 0.5,
-            "mel": track_mel(audio, audio_start, steps),
-            "mfcc": track_mfcc(audio, audio_start, steps),
+            "doubted": np.zeros_like(labels) if doubted is None else doubted,
+            "speech": speech,
+            "talking": speech if talking is None else np.interp(steps, face.times, talking) > 0.5,
+            "heard": speech | speech_mask(speech_segments(audio), steps - audio_start),
+            "noisy_whisper": self._features("whisper", noisy, audio_start, steps),
+            **{name: self._features(name, audio, audio_start, steps) for name in ROWS_PER_SECOND},
         }
         row = asdict(origin) | {"start": face.times[0], "end": face.times[-1]}
         row["positives"] = int(labels.sum())
@@ -96,12 +121,13 @@ def _index_schema() -> pa.Schema:
 
 
 @contextmanager
-def write_part(folder: Path) -> Iterator[PartWriter]:
+def write_part(folder: Path, speech_encoder: Path | None = None) -> Iterator[PartWriter]:
     """The index is written last, so a part that was cut short can't be opened."""
     folder.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
-        files = {name: (folder / f"{name}.bin").open("wb") for name in _COLUMNS}
-        writer = PartWriter({name: stack.enter_context(file) for name, file in files.items()})
+        paths = {name: folder / f"{name}.bin" for name in _COLUMNS}
+        files = {name: stack.enter_context(path.open("wb")) for name, path in paths.items()}
+        writer = PartWriter(files, SoundFeatures(speech_encoder))
         yield writer
     pq.write_table(pa.Table.from_pylist(writer.tracks, _index_schema()), folder / "tracks.parquet")
 

@@ -34,6 +34,8 @@ class Measures:
     dubbing_chance: float
     speaking_marked: float
     dubbed_marked: float
+    doubted_marked: float
+    """The share marked of the speaking frames that cleaning kept in doubt, or NaN."""
     breakdown: pd.DataFrame
 
 
@@ -79,6 +81,7 @@ def measure(frames: pd.DataFrame, scores: np.ndarray, floor: np.ndarray, seed: i
     dubbing = Ranking(right, dubbing_scores).average_precision
     estimates["dubbing"] = estimate(dubbing, dubbing_groups)
     marked = dubbing_scores >= THRESHOLD
+    doubted = labels & frames["doubted"].to_numpy()
     return Measures(
         estimates,
         rankings,
@@ -86,5 +89,6 @@ def measure(frames: pd.DataFrame, scores: np.ndarray, floor: np.ndarray, seed: i
         dubbing_chance=right.mean(),
         speaking_marked=marked[right].mean(),
         dubbed_marked=marked[~right].sum() / ((~right).sum() or np.nan),
+        doubted_marked=(own[doubted] >= THRESHOLD).sum() / (doubted.sum() or np.nan),
         breakdown=_breakdown(frames, own),
     )

@@ -8,23 +8,23 @@ import pandas as pd
 from facevoice.asd.data.ava_format import BOX, LABELS
 from facevoice.asd.data.examples import Example, borrow_sound, make_examples
 from facevoice.asd.data.faces import step_of_frame
-from facevoice.asd.data.sounds import FEATURES, ROWS_PER_SECOND
+from facevoice.asd.data.sounds import ROWS_PER_SECOND, silence
 from facevoice.asd.data.store import TrackStore
 from facevoice.asd.evaluation.metrics import Ranking
 from facevoice.asd.models.scorer import Scorer
 
 CONDITIONS = ("own", "muted", "swapped", "shifted")
-SHIFT_SECONDS = 0.5
+SHIFT_SECONDS = 1.2
+"""Further out of step than any lag that `sync` allows for."""
 _FEWEST_DUBS = 200
 
 
 def _sounds(store: TrackStore, example: Example, column: str) -> list[np.ndarray]:
     """The example's sound under each of CONDITIONS."""
     own = example.sound(store, column)
-    silence = FEATURES[column](np.zeros(0, np.float32), 0.0, np.zeros(1))[0]
     return [
         own,
-        np.tile(silence, (len(own), 1)),
+        np.tile(silence(column, np.zeros(1))[0], (len(own), 1)),
         borrow_sound(store, example.track, example.swap, column),
         np.roll(own, int(SHIFT_SECONDS * ROWS_PER_SECOND[column] + 0.5), axis=0),
     ]
@@ -41,7 +41,7 @@ def score_examples(
     """Logits, (conditions, frames): of the own sound alone, or with `controls` of all four."""
     logits = []
     for example in examples:
-        column = scorer.hears
+        column = scorer.sound_feature(look_ahead)
         sounds = _sounds(store, example, column) if controls else [example.sound(store, column)]
         logits.append(scorer.logits(store.face(example.track, scorer.pixels), sounds, look_ahead))
     return np.concatenate(logits, axis=1)
@@ -74,7 +74,9 @@ def false_alarm_threshold(
         for example in make_examples(tracks, seed + draw):
             if example.dubbed_by is None:
                 face = store.face(example.track, scorer.pixels)
-                sound = borrow_sound(store, example.track, example.swap, scorer.hears)
+                sound = borrow_sound(
+                    store, example.track, example.swap, scorer.sound_feature(look_ahead)
+                )
                 during = _swapped_speech(store, example, face.times)
                 logits.append(scorer.logits(face, [sound], look_ahead)[0, during])
     return float(np.quantile(np.concatenate(logits), 1 - share))
@@ -100,6 +102,7 @@ def describe_frames(store: TrackStore, examples: Sequence[Example]) -> pd.DataFr
     frames["frame_timestamp"] = np.concatenate(times)
     frames[BOX] = per_frame("boxes")
     frames["width"] = per_frame("widths")
+    frames["doubted"] = per_frame("doubted")
     frames["speaking"] = np.concatenate([example.labels(store) for example in examples])
     frames["label"] = pd.Categorical.from_codes(frames["speaking"].astype(int), LABELS)
     frames["swapped_speech"] = np.concatenate(

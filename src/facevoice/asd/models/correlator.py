@@ -4,8 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from facevoice.asd.data.faces import FaceTrack, lip_opening, resample, step_of_frame, step_times
-from facevoice.asd.models.sync import RATE, window_sum
+from facevoice.asd.data.faces import (
+    RATE,
+    FaceTrack,
+    lip_opening,
+    resample,
+    step_of_frame,
+    step_times,
+)
+from facevoice.asd.models.towers import window_sum
 
 _WINDOW = 38
 """Steps: 1.5 s, centred as far as the look-ahead allows."""
@@ -15,14 +22,17 @@ _STILL_LIPS, _STEADY_SOUND = 0.003, 0.1
 
 class Correlator:
     pixels: tuple[str, ...] = ()
-    hears = "mel"
     look_aheads: tuple[float, ...] = (0.2, 0.5, 1.0)
+
+    @staticmethod
+    def sound_feature(look_ahead: float) -> str:
+        return "mel"
 
     def logits(
         self, face: FaceTrack, sounds: Sequence[np.ndarray], look_ahead: float
     ) -> np.ndarray:
         steps = step_times(face.times)
-        ahead = min(int(look_ahead * RATE) - 1, _WINDOW // 2)
+        ahead = int(min(look_ahead * RATE - 1, _WINDOW // 2))
         opening, seen = resample(face.times, lip_opening(face.lips), steps)
         lips = opening[None, :, None].astype(float)
         energy = np.log(np.exp(np.stack(sounds), dtype=float).sum(axis=2, keepdims=True))

@@ -1,139 +1,87 @@
-"""The arithmetic of `sync`: do these lips make this sound?
+"""The network of `sync`, for `xp` as in `towers`. It gives the cues that `asd.lag` weighs.
 
-Two towers turn lips and sound into embeddings, frame by frame. Their similarity near no offset,
-against that at other offsets, is the evidence, summed over nearly three seconds. A small head
-vetoes it where there is no speech, or where shorter windows disagree.
-
-The functions take `xp`, which is `torch` in training and `numpy` in use, so that scoring a video
-needs no torch. Arrays are (tracks, frames, channels), at 25 frames a second.
+From the face come an embedding and the log-odds that the lips are talking. From the sound come an
+embedding, trained to meet the face's, and the log-odds that anyone is heard to speak.
 """
 
-from collections.abc import Callable, Mapping
 from types import ModuleType
-from typing import Any
+from typing import NamedTuple
 
-Array = Any
-Weights = Mapping[str, Array]
+from facevoice.asd.models.inputs import LIP_GAIN, flow_features, mel_features, mouth_features
+from facevoice.asd.models.towers import (
+    Array,
+    Dropout,
+    Weights,
+    no_dropout,
+    previous,
+    split_embedding,
+    tower,
+    trailing_mean,
+)
 
-RATE = 25
-EMBEDDING = 48
-TAPS = ((-1, 0, 1), (-2, -1, 0, 1), (-3, -1, 0, 1))
-"""The frames that each convolution reads, relative to its own."""
-FIXED_AHEAD = 4
-"""Frames of look-ahead spent before the windows: the taps, and one for resampling."""
-FAR = 8
-"""The largest offset, in frames, at which lips and sound are compared."""
-_DISCOUNTS = (0.5, 0.45, 0.35, 0.0, 0.35, 0.45, 0.5)
-"""Cameras are often a little out of step, so agreement at these offsets counts too, for less."""
-NEAR = len(_DISCOUNTS) // 2
-_SHARPNESS = 3
-WINDOWS = ((4, 4), (12, 0), (0, 12), (45, 21))
-"""Frames back and ahead over which evidence is summed. The look-ahead cuts them short."""
-MOST_AHEAD = max(ahead for _, ahead in WINDOWS)
-BASELINE = 50
-"""Frames in the trailing mean that is taken off each input."""
+_BASELINE, _SPREAD = 24, 75
+"""Steps in the trailing mean that is taken off an input, and in the spread that divides it."""
+_RECENT, _INSTANT = 10, 4
+MEMORY = _BASELINE + _SPREAD + 7
+"""Steps before its own that a cue depends on, the convolutions included."""
 
 
-def frames_ahead(look_ahead: float) -> int:
-    """How far the windows may reach when a score may look `look_ahead` seconds ahead."""
-    return min(max(int(look_ahead * RATE + 1e-6) - FIXED_AHEAD, 0), MOST_AHEAD)
+class View(NamedTuple):
+    values: Array
+    seen: Array
+    """(tracks, steps, 1): 1 where the values are known, and 0 elsewhere."""
 
 
-def _pad(xp: ModuleType, x: Array, before: int, after: int) -> Array:
-    def zeros(frames: int) -> Array:
-        return xp.zeros((x.shape[0], frames, x.shape[2]), dtype=x.dtype, device=x.device)
+class _Motion(NamedTuple):
+    """A view less its trailing mean, and the mean square of that."""
 
-    return xp.concat([zeros(before), x, zeros(after)], axis=1)
+    values: Array
+    power: Array
+    seen: Array
 
+    @classmethod
+    def of(cls, xp: ModuleType, view: View) -> "_Motion":
+        values = (view.values - trailing_mean(xp, *view, _BASELINE)) * view.seen
+        return cls(values, (values**2).mean(2)[..., None], view.seen)
 
-def window_sum(xp: ModuleType, x: Array, back: int, ahead: int) -> Array:
-    total = _pad(xp, x, back + 1, ahead).cumsum(1)
-    return total[:, back + ahead + 1 :] - total[:, : x.shape[1]]
+    def spread(self, xp: ModuleType, steps: int, floor: float) -> Array:
+        return (trailing_mean(xp, self.power, self.seen, steps) + floor**2) ** 0.5
 
-
-def neighbours(xp: ModuleType, x: Array, taps: tuple[int, ...]) -> Array:
-    """Each frame's neighbours at `taps`, side by side, with zeros beyond the track."""
-    padded = _pad(xp, x, -taps[0], taps[-1])
-    starts = [tap - taps[0] for tap in taps]
-    return xp.concat([padded[:, start : start + x.shape[1]] for start in starts], axis=2)
-
-
-def _baseline(xp: ModuleType, x: Array, seen: Array) -> Array:
-    """The trailing mean. Taking it off takes out the person, the camera and the microphone."""
-    return window_sum(xp, x * seen, BASELINE, 0) / window_sum(xp, seen, BASELINE, 0).clip(min=1)
+    def standardised(self, xp: ModuleType) -> Array:
+        return self.values / self.spread(xp, _SPREAD, floor=0.1)
 
 
-def _linear(weights: Weights, name: str, x: Array) -> Array:
-    return x @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]
+def face_views(xp: ModuleType, lips: View, mouths: View) -> list[View]:
+    return [
+        View(LIP_GAIN * lips.values, lips.seen),
+        View(mouth_features(xp, mouths.values), mouths.seen),
+        View(flow_features(xp, mouths.values), mouths.seen * previous(xp, mouths.seen)),
+    ]
 
 
-def _tower(
-    xp: ModuleType, weights: Weights, name: str, x: Array, dropout: Callable[[Array], Array]
+def read_face(
+    xp: ModuleType, weights: Weights, views: list[View], dropout: Dropout = no_dropout
 ) -> tuple[Array, Array]:
-    x = _linear(weights, f"{name}.first", x)
-    for layer, taps in enumerate(TAPS):
-        x = x + _linear(weights, f"{name}.conv{layer}", neighbours(xp, dropout(x), taps)).clip(
-            min=0
-        )
-    x = _linear(weights, f"{name}.last", x)
-    embedding, cues = x[..., :EMBEDDING], x[..., EMBEDDING:]
-    # Shorter than a unit vector where there is little to go on, as for a still face.
-    return embedding / ((embedding**2).sum(2)[..., None] + 16) ** 0.5, cues
+    """Embeddings, and (tracks, steps) log-odds of talking."""
+    motions = [_Motion.of(xp, view) for view in views]
+    # Matching goes by the pattern of the motion alone, whether the mouth opens wide or hardly.
+    patterns = xp.concat([motion.standardised(xp) for motion in motions], axis=2)
+    embedding, _ = split_embedding(tower(xp, weights, "face", patterns, dropout))
+    # Talking goes by its size too, so here small motion stays small.
+    bounded = [motion.values / motion.spread(xp, _RECENT, floor=0.5) for motion in motions]
+    sizes = [xp.log(motion.spread(xp, _INSTANT, floor=0.05)) * motion.seen for motion in motions]
+    talking = tower(xp, weights, "talking", xp.concat(bounded + sizes, axis=2), dropout)
+    return embedding, talking[..., 0]
 
 
-def embed_face(
-    xp: ModuleType,
-    weights: Weights,
-    views: list[tuple[Array, Array]],
-    dropout: Callable[[Array], Array] = lambda x: x,
+def read_sound(
+    xp: ModuleType, weights: Weights, feature: str, rows: Array, dropout: Dropout = no_dropout
 ) -> tuple[Array, Array]:
-    """Embeddings and cues, from views of a face that each come with where they were seen."""
-    parts = [(view - _baseline(xp, view, seen)) * seen for view, seen in views]
-    return _tower(xp, weights, "face", xp.concat(parts, axis=2), dropout)
-
-
-def embed_voice(
-    xp: ModuleType, weights: Weights, mel: Array, dropout: Callable[[Array], Array] = lambda x: x
-) -> tuple[Array, Array]:
-    """Embeddings and cues, from the log-mel rows of each frame."""
-    heard = xp.ones_like(mel[..., :1])
-    power = _baseline(xp, xp.exp(xp.asarray(mel, dtype=xp.float64)), heard)
-    level = xp.asarray(xp.log(power.clip(min=1e-30)), dtype=mel.dtype)
-    # Both bounds make the digital silence of a noise gate look like a quiet room.
-    mel = (mel - xp.maximum(_baseline(xp, mel, heard), level - 6)).clip(min=-7)
-    return _tower(xp, weights, "voice", mel / 2.5, dropout)
-
-
-def evidence(xp: ModuleType, face: Array, voice: Array) -> Array:
-    """Similarity at offsets from -FAR to FAR, less its mean, kept at the later frame of a pair."""
-    frames = face.shape[1]
-    faces, voices = _pad(xp, face, FAR, 0), _pad(xp, voice, FAR, 0)
-    pairs = [(face, voices[:, start : start + frames]) for start in range(FAR + 1)]
-    pairs += [(faces[:, start : start + frames], voice) for start in reversed(range(FAR))]
-    similarity = xp.stack([(one * other).sum(2) for one, other in pairs], axis=2)
-    return similarity - similarity.mean(2)[..., None]
-
-
-def _soft_maximum(xp: ModuleType, x: Array) -> Array:
-    return xp.log(xp.exp(_SHARPNESS * x).sum(2))[..., None] / _SHARPNESS
-
-
-def judge(xp: ModuleType, weights: Weights, similarity: Array, cues: Array, ahead: int) -> Array:
-    """The logit of speaking, (tracks, frames), with windows that reach at most `ahead` frames."""
-    discounts = xp.asarray(_DISCOUNTS, dtype=similarity.dtype, device=similarity.device)
-    activity = ((similarity**2).mean(2)[..., None] + 1e-4) ** 0.5
-    similarity = xp.concat([similarity, activity], axis=2)
-    features = [cues, window_sum(xp, cues, 4, min(ahead, 4)) / 8]
-    features.append(xp.ones_like(activity) * (ahead / MOST_AHEAD))
-    for back, forward in WINDOWS:
-        summed = window_sum(xp, similarity, back, min(forward, ahead))
-        # As a share of what there was to compare, agreement is alike for all people and cameras.
-        amount = summed[..., -1:] + 2
-        share = summed[..., :-1] / amount
-        in_step = _soft_maximum(xp, share[..., FAR - NEAR : FAR + NEAR + 1] - discounts)
-        features += [2 * in_step, 2 * _soft_maximum(xp, share), xp.log(amount) / 2]
-    hidden = _linear(weights, "head.first", xp.concat(features, axis=2)).clip(min=0)
-    head = _linear(weights, "head.last", hidden)
-    veto = xp.logaddexp(xp.zeros_like(head[..., 0]), -head[..., 0] - 2)
-    # The longest window decides. Only the large size has a second output, which may overrule it.
-    return 6 * (in_step[..., 0] - 0.7) - veto + head[..., 1:].sum(2)
+    """Embeddings, and (tracks, steps) log-odds of speech, from `mel` or `whisper` rows."""
+    if feature == "mel":
+        inputs = mel_features(xp, rows)
+    else:
+        view = View(rows / weights["whisper_spread"], xp.ones_like(rows[..., :1]))
+        inputs = dropout(_Motion.of(xp, view).standardised(xp))
+    embedding, heard = split_embedding(tower(xp, weights, feature, inputs, dropout))
+    return embedding, heard[..., 0]

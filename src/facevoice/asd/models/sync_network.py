@@ -1,71 +1,41 @@
-"""The weights of `sync` as a torch module, for training, and for scoring with the large size."""
+"""The weights of `sync` as a torch module, for training."""
 
-from collections.abc import Sequence
-
-import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import nn
 
-from facevoice.asd.data.faces import CROP_SIZE, LIP_POINTS, FaceTrack
-from facevoice.asd.data.sounds import MEL_WIDTH
-from facevoice.asd.models import sync
-from facevoice.asd.models.sync_scorer import MOUTH_FEATURES, SyncScorer
+from facevoice.asd.data.faces import LIP_POINTS
+from facevoice.asd.data.sounds import MEL_WIDTH, WHISPER_WIDTH
+from facevoice.asd.models.face_network import CROP_FEATURES, FaceNetwork
+from facevoice.asd.models.inputs import FLOW_FEATURES, MOUTH_FEATURES
+from facevoice.asd.models.sync_scorer import SyncScorer
+from facevoice.asd.models.towers import EMBEDDING, TAPS
 
-_CROP_FEATURES = 128
-_SCORING_BATCH = 256
 
-
-def _tower(inputs: int, width: int, cues: int) -> nn.ModuleDict:
-    layers = {"first": nn.Linear(inputs, width), "last": nn.Linear(width, sync.EMBEDDING + cues)}
-    for layer, taps in enumerate(sync.TAPS):
+def _tower(inputs: int, width: int, outputs: int) -> nn.ModuleDict:
+    layers = {"first": nn.Linear(inputs, width), "last": nn.Linear(width, outputs)}
+    for layer, taps in enumerate(TAPS):
         layers[f"conv{layer}"] = nn.Linear(len(taps) * width, width)
     return nn.ModuleDict(layers)
 
 
-def _crop_network() -> nn.Sequential:
-    layers: list[nn.Module] = [nn.AvgPool2d(2)]
-    for inputs, outputs, stride in ((1, 24, 2), (24, 48, 2), (48, 64, 2), (64, 64, 1), (64, 64, 2)):
-        layers += [nn.Conv2d(inputs, outputs, 3, stride, padding=1, bias=False)]
-        layers += [nn.BatchNorm2d(outputs), nn.ReLU(inplace=True)]
-    return nn.Sequential(*layers, nn.Flatten(), nn.Linear(64 * 4 * 4, _CROP_FEATURES))
-
-
 class SyncNetwork(nn.Module):
-    """The small size judges by agreement alone. The large one may also go by the face's looks."""
-
-    hears = SyncScorer.hears
-    look_aheads = SyncScorer.look_aheads
+    whisper_spread: torch.Tensor
+    """The spread of each of Whisper's channels over the training data."""
 
     def __init__(self, size: str = "small") -> None:
         super().__init__()
-        large = size == "large"
-        width, face_cues, voice_cues = (168, 16, 16) if large else (112, 0, 2)
-        self.pixels: tuple[str, ...] = ("mouths", "crops") if large else ("mouths",)
-        self.crops = _crop_network() if large else None
-        face_inputs = 2 * len(LIP_POINTS) + MOUTH_FEATURES + large * _CROP_FEATURES
-        self.face = _tower(face_inputs, width, face_cues)
-        self.voice = _tower(MEL_WIDTH, width, voice_cues)
-        features = 2 * (face_cues + voice_cues) + 3 * len(sync.WINDOWS) + 1
-        self.head = nn.ModuleDict(
-            {"first": nn.Linear(features, 48), "last": nn.Linear(48, 1 + large)}
-        )
+        views = [2 * len(LIP_POINTS), MOUTH_FEATURES, FLOW_FEATURES]
+        width, talking_width, self.crops = 96, 32, None
+        if size == "large":
+            views.append(CROP_FEATURES)
+            width, talking_width, self.crops = 120, 64, FaceNetwork()
+        self.face = _tower(sum(views), width, EMBEDDING)
+        self.talking = _tower(sum(views) + len(views), talking_width, 1)
+        self.mel = _tower(MEL_WIDTH, width, EMBEDDING + 1)
+        self.whisper = _tower(WHISPER_WIDTH, width, EMBEDDING + 1)
+        self.register_buffer("whisper_spread", torch.ones(WHISPER_WIDTH))
 
-    def read_crops(self, crops: Tensor) -> Tensor:
-        """(tracks, frames, 112, 112) in 0..255 to (tracks, frames, features)."""
-        assert self.crops is not None
-        images = crops.reshape(-1, 1, CROP_SIZE, CROP_SIZE) / 64 - 2
-        return self.crops(images).unflatten(0, crops.shape[:2]).float()
-
-    @torch.no_grad()
-    def logits(
-        self, face: FaceTrack, sounds: Sequence[np.ndarray], look_ahead: float
-    ) -> np.ndarray:
-        looks = None
-        if self.crops is not None:
-            batches = torch.tensor(face.crops).split(_SCORING_BATCH)
-            read = [
-                self.read_crops(batch.to(next(self.parameters()))[None])[0] for batch in batches
-            ]
-            looks = torch.cat(read).cpu().numpy()
-        weights = {name: value.detach().cpu().numpy() for name, value in self.named_parameters()}
-        return SyncScorer(weights).logits(face, sounds, look_ahead, looks)
+    def scorer(self) -> SyncScorer:
+        """The network as it is now."""
+        weights = {name: value.cpu().numpy() for name, value in self.state_dict().items()}
+        return SyncScorer(weights, self.crops.read if self.crops else None)

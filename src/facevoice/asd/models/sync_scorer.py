@@ -1,60 +1,71 @@
 """Scoring a track with `sync`, in NumPy."""
 
-from collections.abc import Sequence
-from types import ModuleType
+from collections.abc import Callable, Sequence
+from math import inf
 
 import numpy as np
 
-from facevoice.asd.data.faces import MOUTH_SHAPE, FaceTrack, resample, step_of_frame, step_times
+from facevoice.asd.data.faces import (
+    MOUTH_SHAPE,
+    RATE,
+    FaceTrack,
+    resample,
+    step_of_frame,
+    step_times,
+)
+from facevoice.asd.lag import FaceCues, LagSearch, SoundCues, gather_evidence, lag_prior
 from facevoice.asd.models import sync
+from facevoice.asd.models.towers import FIXED_AHEAD, Weights
 
-MOUTH_FEATURES = MOUTH_SHAPE[0] * MOUTH_SHAPE[1] // 2
-LIP_GAIN = 40
-"""Brings the lips' motion in speech to about unit size."""
+CropReader = Callable[[np.ndarray], np.ndarray]
+"""What the large size makes of (frames, 112, 112) crops: (frames, features)."""
+_CLARITY_WITHOUT_MESH = 0.5
 
 
-def mouth_features(xp: ModuleType, mouths: sync.Array) -> sync.Array:
-    """Log brightness less its mean, with the left and right halves folded together."""
-    half = MOUTH_SHAPE[1] // 2
-    folded = mouths[..., :half] + xp.flip(mouths[..., half:], (-1,))
-    bright = xp.log(folded / 2 + 8).reshape(*mouths.shape[:2], -1)
-    return 6 * (bright - bright.mean(2)[..., None])
+def view_at(steps: np.ndarray, times: np.ndarray, values: np.ndarray) -> sync.View:
+    resampled, seen = resample(times, values, steps)
+    return sync.View(resampled[None], seen[None])
+
+
+def steps_ahead(look_ahead: float) -> int:
+    """The steps of a look-ahead in seconds that are left when the towers have had theirs."""
+    return max(int(look_ahead * RATE + 1e-6) - FIXED_AHEAD, 0)
 
 
 class SyncScorer:
-    pixels: tuple[str, ...] = ("mouths",)
-    hears = "mel"
-    look_aheads: tuple[float, ...] = (0.2, 0.5, 1.0)
+    look_aheads: tuple[float, ...] = (0.2, 0.5, 1.0, inf)
 
-    def __init__(self, weights: sync.Weights) -> None:
-        self.weights = weights
+    def __init__(self, weights: Weights, read_crops: CropReader | None = None) -> None:
+        self._weights, self._read_crops = weights, read_crops
+        self.pixels: tuple[str, ...] = ("mouths", "crops") if read_crops else ("mouths",)
+
+    @staticmethod
+    def sound_feature(look_ahead: float) -> str:
+        """Whisper's rows depend on the seconds after them, so they serve only whole tracks."""
+        return "whisper" if look_ahead == inf else "mel"
+
+    def face_cues(self, face: FaceTrack, steps: np.ndarray) -> FaceCues:
+        unseen = np.full((len(face.times), *MOUTH_SHAPE), np.nan, np.float32)
+        lips = view_at(steps, face.times, face.lips)
+        mouths = view_at(steps, face.times, unseen if face.mouths is None else face.mouths)
+        views = sync.face_views(np, lips, mouths)
+        if self._read_crops and face.crops is not None:
+            views.append(view_at(steps, face.times, self._read_crops(face.crops)))
+        embedding, talking = sync.read_face(np, self._weights, views)
+        clarity = np.maximum(lips.seen, _CLARITY_WITHOUT_MESH * mouths.seen)[0]
+        return FaceCues(embedding[0] * (clarity > 0), talking[0], clarity[:, 0])
+
+    def sound_cues(self, feature: str, rows: np.ndarray) -> SoundCues:
+        embedding, heard = sync.read_sound(np, self._weights, feature, np.float32(rows[None]))
+        return SoundCues(embedding[0], 0.5 + 0.5 * np.tanh(heard[0] / 2))
 
     def logits(
-        self,
-        face: FaceTrack,
-        sounds: Sequence[np.ndarray],
-        look_ahead: float,
-        looks: np.ndarray | None = None,
+        self, face: FaceTrack, sounds: Sequence[np.ndarray], look_ahead: float
     ) -> np.ndarray:
-        """`looks` is what the large size made of each crop."""
-        steps = step_times(face.times)
-
-        def view(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-            resampled, seen = resample(face.times, values, steps)
-            return resampled[None], seen[None]
-
-        if face.mouths is None:
-            mouths = np.full((len(face.times), MOUTH_FEATURES), np.nan)
-        else:
-            mouths = mouth_features(np, face.mouths[None].astype(np.float32))[0]
-        views = [
-            view(LIP_GAIN * face.lips),
-            view(mouths),
-            *([] if looks is None else [view(looks)]),
-        ]
-        seen, face_cues = sync.embed_face(np, self.weights, views)
-        heard, voice_cues = sync.embed_voice(np, self.weights, np.stack(sounds))
-        cues = np.concat([face_cues.repeat(len(sounds), axis=0), voice_cues], axis=2)
-        similarity = sync.evidence(np, seen, heard)
-        logits = sync.judge(np, self.weights, similarity, cues, sync.frames_ahead(look_ahead))
-        return logits[:, step_of_frame(face.times)].astype(float)
+        seen, causal = self.face_cues(face, step_times(face.times)), look_ahead < inf
+        search, logits = LagSearch(lag_prior()), []
+        for rows in sounds:
+            sound = self.sound_cues(self.sound_feature(look_ahead), rows)
+            evidence = gather_evidence(seen, sound, 0, causal=causal)
+            logits.append(search.run(evidence, steps_ahead(look_ahead) if causal else None).logits)
+        return np.array(logits)[:, step_of_frame(face.times)]

@@ -68,7 +68,6 @@ class VggTower(nn.Module):
 
 class TwoTower(nn.Module):
     pixels: tuple[str, ...] = ("crops",)
-    hears = "mfcc"
     look_aheads: tuple[float, ...] = (MFCC_MARGIN,)
 
     def __init__(self, fusion: str = "concat", *, vgg: bool = False) -> None:
@@ -92,6 +91,10 @@ class TwoTower(nn.Module):
             share = self.gate(torch.cat([voice, face], dim=1)).sigmoid()
             voice, face = 2 * share * voice, 2 * (1 - share) * face
         return self.head(torch.cat([voice, face], dim=1))
+
+    @staticmethod
+    def sound_feature(look_ahead: float) -> str:
+        return "mfcc"
 
     @torch.no_grad()
     def logits(

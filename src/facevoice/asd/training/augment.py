@@ -1,13 +1,15 @@
-"""Random changes to a training batch. Each is drawn once a track, and holds for all its frames."""
+"""Random changes to a training batch. Each is drawn once per track."""
 
 import math
 
 import torch
 from torch import Tensor
-from torch.nn.functional import affine_grid, grid_sample
+from torch.nn.functional import affine_grid, avg_pool2d, grid_sample, interpolate
 
-from facevoice.asd.data.faces import MIRRORED_LIPS
+from facevoice.asd.data.faces import LIP_POINTS, MIRRORED_LIPS
 from facevoice.asd.data.sounds import MEL_BANDS
+from facevoice.asd.models.towers import previous
+from facevoice.face.geometry import JAW
 
 
 def uniform(like: Tensor, low: float, high: float, *shape: int) -> Tensor:
@@ -38,19 +40,36 @@ def vary_crops(crops: Tensor) -> Tensor:
     return _warp(crops, choice == 1, zoom, angle, shift)
 
 
-def vary_mouths(mouths: Tensor) -> Tensor:
-    """Another mouth shape and light, and the noise of a small or compressed face."""
+def _sway(like: Tensor, *shape: int) -> Tensor:
+    """(tracks, frames, *shape) that wander smoothly, as a head does: mostly little, up to 2."""
+    tracks, frames = like.shape[:2]
+    turns = 2 + frames // int(torch.randint(4, 13, ()))
+    knots = torch.randn(tracks, math.prod(shape), turns, device=like.device)
+    path = interpolate(knots, frames, mode="linear").mT.reshape(tracks, frames, *shape)
+    return path * 2 * uniform(path, 0, 1) ** 2
+
+
+def _shake(mouths: Tensor, meshed: Tensor) -> Tensor:
+    """The head moves, and the place of the mouth jitters: far more where there is no mesh."""
+    matrix = torch.eye(2, 3, device=mouths.device) + 0.1 * _sway(mouths, 2, 3)
+    jitter = torch.where(meshed, 0.02, 0.12) * uniform(meshed, 0, 1)
+    matrix[..., 2] += torch.randn_like(matrix[..., 2]) * jitter[..., None]
+    frames = mouths.flatten(0, 1)[:, None]
+    grid = affine_grid(matrix.flatten(0, 1), list(frames.shape), align_corners=False)
+    return grid_sample(frames, grid, padding_mode="border", align_corners=False).view_as(mouths)
+
+
+def vary_mouths(mouths: Tensor, meshed: Tensor) -> Tensor:
+    """Another mouth shape and light, and the blur and noise of a small or compressed face."""
     track = mouths[:, 0, 0, 0]
     shift = uniform(track[:, None], -0.12, 0.12, 2)
     zoom, angle = uniform(track, 0.85, 1.15), uniform(track, -0.1, 0.1)
     mouths = _warp(mouths, sometimes(track, 0.5), zoom, angle, shift)
     mouths = 255 * (mouths / 255 + 1e-3) ** uniform(mouths, 0.6, 1.5)
-    noise = torch.randn_like(mouths[:1]) * uniform(mouths, -1.5, 3).clip(min=0)
+    blurred = avg_pool2d(mouths, 3, stride=1, padding=1, count_include_pad=False)
+    mouths = _shake(mouths.lerp(blurred, uniform(mouths, 0, 1) * sometimes(mouths, 0.3)), meshed)
+    noise = torch.randn_like(mouths[:1]) * uniform(mouths, 0, 1.5) ** 2
     return (mouths + noise).clip(min=0)
-
-
-def _previous(x: Tensor) -> Tensor:
-    return torch.cat([x[:, :1], x[:, :-1]], dim=1)
 
 
 def vary_lips(lips: Tensor) -> Tensor:
@@ -59,10 +78,16 @@ def vary_lips(lips: Tensor) -> Tensor:
     mirrored = points[:, :, MIRRORED_LIPS] * lips.new_tensor([-1, 1])
     points = torch.where(sometimes(points, 0.5), mirrored, points)
     pose = torch.eye(2, device=lips.device) + uniform(points, -0.12, 0.12, 2, 2)
-    nodding = torch.randn_like(points[:, :, :2]).cumsum(1) * uniform(points, 0, 0.004)
-    points = points @ (pose + nodding) * uniform(points, 0.7, 1.3)
+    points = points @ (pose + 0.06 * _sway(points, 2, 2))
+    # When the head turns, the chin moves against the nose, and the lips do less.
+    on_chin = lips.new_tensor([point in JAW for point in LIP_POINTS])[:, None]
+    depth = on_chin + uniform(points, -0.8, 0.8)
+    points = points + 0.03 * depth * _sway(points, 1, 2)
+    # The mesh follows only part of a small or blurred mouth's motion.
+    followed = torch.where(sometimes(points, 0.3), uniform(points, -1.2, 0.2).exp(), 1)
+    points = points * followed * uniform(points, 0.7, 1.3)
     points = points * uniform(points, 0.8, 1.2, *points.shape[2:])
-    points = points.lerp(_previous(points), uniform(points, -0.3, 0.3).clip(min=0))
+    points = points.lerp(previous(torch, points), uniform(points, -0.3, 0.3).clip(min=0))
     poor = uniform(points, -0.5, 1).clip(min=0)
     jitter = 0.002 * torch.randn_like(points) + 0.004 * torch.randn_like(points[:, :, :1])
     return (points + poor * jitter).flatten(2).float()
@@ -88,9 +113,16 @@ def vary_voice(mel: Tensor) -> Tensor:
     return (power + 1e-20).log().view_as(mel)
 
 
-def change_speed(x: Tensor, speed: float) -> Tensor:
-    """(tracks, frames, ...) played `speed` times as fast, mixing frames as a new rate does."""
-    place = torch.arange(int((x.shape[1] - 1) / speed) + 1, device=x.device) * speed
-    before = place.long().clip(max=x.shape[1] - 2)
-    share = (place - before).view(-1, *[1] * (x.ndim - 2))
-    return x[:, before].lerp(x[:, before + 1], share)
+def random_places(like: Tensor, length: int, slowest: float, fastest: float) -> Tensor:
+    """(tracks, length) evenly spaced places among the frames of (tracks, frames) `like`."""
+    speed = uniform(like, slowest, fastest)
+    start = uniform(like, 0, 1) * (like.shape[1] - 1 - speed * (length - 1))
+    return start + speed * torch.arange(length, device=like.device)
+
+
+def play(x: Tensor, places: Tensor) -> Tensor:
+    """(tracks, frames, ...) at (tracks, length) places, mixing frames as a new rate does."""
+    before = places.long().clip(max=x.shape[1] - 2)
+    share = (places - before).clip(max=1).view(*places.shape, *[1] * (x.ndim - 2))
+    tracks = torch.arange(len(x), device=x.device)[:, None]
+    return x[tracks, before].lerp(x[tracks, before + 1], share)

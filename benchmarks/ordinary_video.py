@@ -1,0 +1,83 @@
+"""Who speaks in ordinary video, through the commands and under the defaults.
+
+    python -m benchmarks.ordinary_video [PART ...] [--half design]
+
+Design on the design half alone. The figures in the manual are the reporting half's.
+"""
+
+import argparse
+from concurrent.futures import ProcessPoolExecutor
+from itertools import cycle, repeat
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+
+from fixtures import who_speaks
+from fixtures.conversations import PARTICIPANTS
+from fixtures.ordinary import Half, wild_clips
+
+_AS_LIVE = ("--look-ahead", "0.2")
+
+
+def _show_rates(title: str, rows: pd.DataFrame) -> None:
+    precision, right, wrong = who_speaks.rates(rows)
+    print(
+        f"{title}: AP {precision:.3f}; marks {right:.1%} rightly, {wrong:.1%} wrongly", flush=True
+    )
+
+
+def cleaning(half: Half, folder: Path) -> None:
+    speech, clips = who_speaks.lone_speech_kept(wild_clips(half), folder)
+    print(f"lone speakers: {speech:.1%} of the speech is kept, and some in {clips:.1%} of clips")
+
+
+def dubbing(half: Half, folder: Path) -> None:
+    pairs = who_speaks.with_strangers(wild_clips(half))
+    with ProcessPoolExecutor(2) as pool:
+        for case in [*((name,) for name in who_speaks.CONDITIONS), ("as it came", *_AS_LIVE)]:
+            rows = pd.concat(pool.map(who_speaks.dubbing_rows, pairs, *map(repeat, case)))
+            _show_rates(f"dubbing of {len(pairs)} clips, {' '.join(case)}", rows)
+
+
+def pairs(half: Half, folder: Path) -> None:
+    beside = who_speaks.with_strangers(wild_clips(half))
+    with ProcessPoolExecutor(2) as pool:
+        right = list(pool.map(who_speaks.picks_the_right_face, beside, cycle([True, False])))
+    print(f"side by side: the right face in {sum(right)} of {len(right)}")
+
+
+def interviews(half: Half, folder: Path) -> None:
+    seconds = who_speaks.interview_seconds(PARTICIPANTS[half], folder)
+    for name, rows in [("all", seconds), *seconds.groupby("file")]:
+        kept, kept_own, own = rows[["kept", "kept_own", "own"]].sum()
+        print(
+            f"interviews, {name}: {kept_own / kept:.1%} of {kept:.0f} s kept is the seen person's; "
+            f"{kept_own / own:.1%} of their {own:.0f} s is kept"
+        )
+
+
+def listeners(half: Half, folder: Path) -> None:
+    share, crops = who_speaks.listeners_speech_kept(PARTICIPANTS[half], folder)
+    print(f"listeners: {share:.1%} of the speech over {crops} tight crops is kept")
+
+
+def conversations(half: Half, folder: Path) -> None:
+    rows = who_speaks.conversation_rows(PARTICIPANTS[half])
+    for name, part in [("all", rows), *rows.groupby("file")]:
+        _show_rates(f"conversation, {name}", part)
+    _show_rates(
+        "conversation, as live", who_speaks.conversation_rows(PARTICIPANTS[half], *_AS_LIVE)
+    )
+
+
+PARTS = {p.__name__: p for p in (cleaning, dubbing, pairs, interviews, listeners, conversations)}
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=list(PARTS), help=", ".join(PARTS))
+    parser.add_argument("--half", choices=["design", "reporting"], default="reporting")
+    arguments = parser.parse_args()
+    for name in arguments.parts:
+        with TemporaryDirectory() as scratch:
+            PARTS[name](arguments.half, Path(scratch))

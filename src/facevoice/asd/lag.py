@@ -1,0 +1,182 @@
+"""Whether a face speaks the sound, and how far the sound is out of step: one hidden Markov model.
+
+At each step a face is in one of three states, at one of 41 lags. It *speaks* the sound; or it
+*mouths*, talking while something else is heard; or it *listens*. Lips that talk are evidence
+against listening, and lips that match the sound at a lag are evidence for speaking at that lag.
+
+Every lag is weighed by its prior, and none is picked, so trying them gives a stranger's voice no
+extra chances. The constants were set on the design half of the ordinary clips and conversations
+that docs/accuracy.md describes.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from facevoice.asd.data.faces import RATE
+
+LONGEST_LAG = 20
+LAGS = np.arange(-LONGEST_LAG, LONGEST_LAG + 1)
+"""Steps by which the sound may be late."""
+_SPEAKS, _MOUTHS, _LISTENS = range(3)
+_STATE_PRIOR = np.array([0.5, 0.2, 0.3])
+
+# Neighbouring steps tell much the same, so each counts for a fraction of its log-likelihood ratio.
+_MATCH_SCALE, _MATCH_WEIGHT = 5.0, 0.1
+_TALKING_WEIGHT, _SUREST_TALKING = 0.25, 5.0
+_TALKING_BIAS = 1.0  # Real listeners move their lips more than the pauses in training do.
+_SHORT_PAUSE = 7  # Steps of silence that still count as speech.
+
+# Chances at each step.
+_CHANGE_IN_SPEECH, _CHANGE_IN_PAUSE = 0.003, 0.03
+_DRIFT, _JUMP = 0.005, 3e-4
+
+# Most sound is within 40 ms early to 120 ms late.
+_USUAL_LAG, _USUAL_SPREAD, _UNUSUAL_SHARE = 1, 3.0, 0.25
+_TRUST_IN_OTHERS, _HALF_TRUST_SECONDS = 0.8, 2.0
+_LEAST_SECONDS = 0.8  # Of speech that a face surely speaks, for its lag to be told.
+
+
+class FaceCues(NamedTuple):
+    embedding: np.ndarray
+    """(steps, 48); zero where the face was not seen."""
+    talking: np.ndarray
+    """(steps,) log-odds that the lips are talking."""
+    clarity: np.ndarray
+    """(steps,) how far to trust `talking`, from 0 to 1."""
+
+
+class SoundCues(NamedTuple):
+    embedding: np.ndarray
+    heard: np.ndarray
+    """(steps,) chance that anyone speaks."""
+
+
+class Evidence(NamedTuple):
+    likelihood: np.ndarray
+    """(steps, states, lags)."""
+    heard: np.ndarray
+    """(steps, lags): the chance of speech in the sound that a step is paired with."""
+    change: np.ndarray
+    """(steps,): the chance that the state is drawn anew."""
+
+    def since(self, step: int) -> "Evidence":
+        return Evidence(*(values[step:] for values in self))
+
+
+class Posterior(NamedTuple):
+    turn: np.ndarray
+    """(steps, lags): the chance that it is this face's turn, at each lag."""
+    heard: np.ndarray
+
+    @property
+    def speaking(self) -> np.ndarray:
+        """(steps, lags): the same, less the pauses."""
+        return self.turn * self.heard
+
+    @property
+    def logits(self) -> np.ndarray:
+        chance = self.speaking.sum(axis=1).clip(1e-12, 1 - 1e-12)
+        return np.log(chance / (1 - chance))
+
+    def until(self, step: int) -> "Posterior":
+        return Posterior(self.turn[:step], self.heard[:step])
+
+    def seconds_by_lag(self) -> np.ndarray:
+        """How much speech the face surely speaks at each lag."""
+        speaking = self.speaking
+        return speaking[speaking.sum(axis=1) > 0.9].sum(axis=0) / RATE
+
+
+def gather_evidence(face: FaceCues, sound: SoundCues, first: int, *, causal: bool) -> Evidence:
+    """Pair each step with the sound at every lag. The face starts at the sound's step `first`.
+
+    A pair belongs to its face's step or, if `causal`, to the later of its two steps.
+    """
+    steps = np.arange(len(face.talking))[:, None]
+    face_at = steps - LAGS.clip(min=0) if causal else steps
+    sound_at = first + face_at + LAGS
+    exists = (face_at >= 0) & (sound_at >= 0) & (sound_at < len(sound.heard))
+    face_at, sound_at = face_at.clip(min=0), sound_at.clip(0, len(sound.heard) - 1)
+
+    similarity = _MATCH_SCALE * np.vecdot(face.embedding[face_at], sound.embedding[sound_at])
+    # The other lags show how well these lips match this voice by chance.
+    by_chance = ((np.exp(similarity) * exists).sum(axis=1) + 1) / (exists.sum(axis=1) + 1)
+    match = _MATCH_WEIGHT * (similarity - np.log(by_chance)[:, None])
+
+    log_odds = (face.talking - _TALKING_BIAS).clip(-_SUREST_TALKING, _SUREST_TALKING)
+    talking = (_TALKING_WEIGHT * log_odds * face.clarity)[face_at]
+
+    before = _SHORT_PAUSE - 1 if causal else _SHORT_PAUSE // 2
+    around = sound_at[..., None] + np.arange(_SHORT_PAUSE) - before
+    heard = sound.heard.take(around, mode="clip").max(axis=2) * exists
+    log_likelihood = np.zeros((len(steps), len(_STATE_PRIOR), len(LAGS)))
+    log_likelihood[:, _SPEAKS] = (talking + match) * heard
+    log_likelihood[:, _MOUTHS] = talking * heard
+    pause = 1 - sound.heard[sound_at[:, LONGEST_LAG + _USUAL_LAG]]
+    return Evidence(np.exp(log_likelihood), heard, _CHANGE_IN_SPEECH + _CHANGE_IN_PAUSE * pause)
+
+
+def lag_prior(seconds_by_lag: np.ndarray | None = None) -> np.ndarray:
+    """The chance of each lag, given the speech that the file's other tracks had at each."""
+    usual = np.exp(-(((LAGS - _USUAL_LAG) / _USUAL_SPREAD) ** 2) / 2)
+    prior = (1 - _UNUSUAL_SHARE) * usual / usual.sum() + _UNUSUAL_SHARE / len(LAGS)
+    if seconds_by_lag is None:
+        return prior
+    nearby = np.convolve(seconds_by_lag, [0.25, 0.5, 0.25], "same")
+    found = _TRUST_IN_OTHERS * nearby / (nearby.sum() + _HALF_TRUST_SECONDS)
+    return found + (1 - found.sum()) * prior
+
+
+def commonest_lag(seconds_by_lag: np.ndarray) -> float | None:
+    """Seconds by which the sound is late for most speech, or None if there is too little."""
+    sums = sliding_window_view(seconds_by_lag, 5).sum(axis=1)
+    if sums.max() < _LEAST_SECONDS:
+        return None
+    peak = slice(sums.argmax(), sums.argmax() + 5)
+    return float(np.average(LAGS[peak], weights=seconds_by_lag[peak])) / RATE
+
+
+class LagSearch:
+    """The forward and backward passes over one track. Beliefs are (states, lags)."""
+
+    def __init__(self, prior: np.ndarray) -> None:
+        self.first_belief = np.outer(_STATE_PRIOR, prior)
+        drift = _DRIFT * (np.abs(LAGS - LAGS[:, None]) == 1)
+        stay = np.diag(1 - drift.sum(axis=1))
+        self._lag_moves = (1 - _JUMP) * (stay + drift) + _JUMP * prior
+
+    @staticmethod
+    def _state_moves(evidence: Evidence) -> np.ndarray:
+        change = evidence.change[:, None, None]
+        return (1 - change) * np.eye(len(_STATE_PRIOR)) + change * _STATE_PRIOR
+
+    def forward(self, evidence: Evidence, belief: np.ndarray | None = None) -> np.ndarray:
+        """The belief after each step, from that step and those before it."""
+        belief = self.first_belief if belief is None else belief
+        beliefs = np.empty_like(evidence.likelihood)
+        for step, moves in enumerate(self._state_moves(evidence)):
+            belief = moves.T @ belief @ self._lag_moves * evidence.likelihood[step]
+            beliefs[step] = belief = belief / belief.sum()
+        return beliefs
+
+    def posterior(self, evidence: Evidence, beliefs: np.ndarray, ahead: int | None) -> Posterior:
+        """Add what the next `ahead` steps tell of each, or with None all that follow."""
+        moves, later = self._state_moves(evidence), np.ones_like(beliefs)
+
+        def step_back(at: int | slice) -> np.ndarray:
+            carried = moves[at] @ (later[at] * evidence.likelihood[at]) @ self._lag_moves.T
+            return carried / carried.sum(axis=(-2, -1), keepdims=True)
+
+        if ahead is None:
+            for step in range(len(beliefs) - 1, 0, -1):
+                later[step - 1] = step_back(step)
+        else:
+            for _ in range(ahead):
+                later[:-1] = step_back(slice(1, None))
+        joint = beliefs * later
+        return Posterior(joint[:, _SPEAKS] / joint.sum(axis=(1, 2))[:, None], evidence.heard)
+
+    def run(self, evidence: Evidence, ahead: int | None = None) -> Posterior:
+        return self.posterior(evidence, self.forward(evidence), ahead)

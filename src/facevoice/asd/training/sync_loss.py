@@ -1,0 +1,92 @@
+"""The loss of `sync`: lips must find their sound, and tell when they talk and when it is speech."""
+
+import torch
+from torch import Tensor
+from torch.nn.functional import binary_cross_entropy_with_logits, dropout
+
+from facevoice.asd.models import sync
+from facevoice.asd.models.sync_network import SyncNetwork
+from facevoice.asd.models.towers import neighbours, pad, window_sum
+
+SOUND_FEATURES = ("mel", "whisper")
+_DROPOUT = 0.15
+_SHARPNESS = 10
+_CONTEXT = (-2, -1, 0, 1, 2)
+"""The steps whose embeddings the contrastive term compares as one."""
+_LONGEST_LAG, _LAG_PENALTY = 5, 0.3
+_LIPS_LEAD = 4  # Lips part this many steps before the sound begins, and close as long after it.
+
+
+def _dropout(x: Tensor) -> Tensor:
+    return dropout(x, _DROPOUT)
+
+
+def _near(marks: Tensor) -> Tensor:
+    return window_sum(torch, marks[..., None], _LIPS_LEAD, _LIPS_LEAD)[..., 0].clip(max=1)
+
+
+@torch.no_grad()
+def _sound_steps(face: Tensor, sound: Tensor) -> Tensor:
+    """For each step of each face, the step of its sound, at the lag that now fits best."""
+    steps = face.shape[1]
+    lags = torch.arange(-_LONGEST_LAG, _LONGEST_LAG + 1, device=face.device)
+    shifted = pad(torch, sound, _LONGEST_LAG, _LONGEST_LAG).unfold(1, steps, 1)
+    fits = (shifted * face.mT[:, None]).sum((2, 3)) - _LAG_PENALTY * lags.abs()
+    return lags[fits.argmax(1), None] + torch.arange(steps, device=face.device)
+
+
+def _contrastive(face: Tensor, sound: Tensor, counted: Tensor, same_sound: Tensor) -> Tensor:
+    """Each moment of speech must find its partner among other times, and among other tracks."""
+    face, sound = (neighbours(torch, x, _CONTEXT) for x in (face, sound))
+    face = face * (_SHARPNESS / len(_CONTEXT))
+    other_times = (face @ sound.mT).float()
+    other_tracks = (face.transpose(0, 1) @ sound.permute(1, 2, 0)).float()
+    other_tracks = other_tracks.masked_fill(same_sound, -1e4)
+    own = other_times.diagonal(dim1=1, dim2=2)
+    losses = []
+    for axis in (1, 2):
+        within_track = other_times.logsumexp(axis)
+        overall = within_track.logaddexp(other_tracks.logsumexp(axis).T)
+        losses += [within_track - own, overall - own]
+    return (torch.stack(losses).mean(0) * counted).sum() / counted.sum().clip(min=1)
+
+
+def _talking_loss(logits: Tensor, talking: Tensor, seen: Tensor) -> Tensor:
+    """Talking and not talking count alike, so that the logit is evidence and holds no prior."""
+    resting = (1 - _near(talking)) * seen
+    weights = [marks / marks.sum().clip(min=1) / 2 for marks in (talking * seen, resting)]
+    return binary_cross_entropy_with_logits(
+        logits.float(), talking, weights[0] + weights[1], reduction="sum"
+    )
+
+
+def sync_loss(model: SyncNetwork, faces: dict[str, Tensor], sounds: dict[str, Tensor]) -> Tensor:
+    """The first faces have the sounds. Any further ones are listeners that were made from them."""
+    weights = dict(model.state_dict(keep_vars=True))
+    lips = sync.View(faces["lips"], faces["meshed"])
+    views = sync.face_views(torch, lips, sync.View(faces["mouths"], faces["seen"]))
+    if model.crops:
+        views.append(sync.View(model.crops(faces["crops"]), faces["seen"]))
+    embedded, talking = sync.read_face(torch, weights, views, _dropout)
+    seen = torch.maximum(faces["meshed"], faces["seen"])[..., 0]
+    loss = _talking_loss(talking, faces["talking"], seen)
+
+    def with_silence(x: Tensor) -> Tensor:
+        return torch.cat([x, torch.zeros_like(x[:1])])
+
+    tracks, voices = len(sounds["speech"]), []
+    for feature in SOUND_FEATURES:
+        rows = with_silence(sounds[feature])
+        voice, heard = sync.read_sound(torch, weights, feature, rows, _dropout)
+        loss += binary_cross_entropy_with_logits(heard.float(), with_silence(sounds["heard"]))
+        voices.append(voice[:tracks])
+
+    # Real recordings are out of step, and lips can't learn from the wrong moment's sound.
+    face = embedded[:tracks]
+    wanted = _sound_steps(face, torch.stack(voices).mean(0))
+    in_step = wanted.clip(0, face.shape[1] - 1)
+    counted = _near(sounds["speech"]) * seen[:tracks] * (in_step == wanted)
+    for voice in voices:
+        aligned = voice.take_along_dim(in_step[..., None], dim=1)
+        loss += _contrastive(face, aligned, counted, sounds["same_sound"]) / len(voices)
+    return loss
