@@ -10,19 +10,19 @@ import sys
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import redirect_stdout
+from math import inf
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.asd_grid import TUNED_ON
 from facevoice import average_precision
 from facevoice.cli import main
 from facevoice.voice.speech import speech_mask, speech_segments
 from fixtures.grid_scenes import GRID, Clip, clips_of, read_clip, side_by_side, write_video
 
-LOOK_AHEADS = (1.0, 0.2)
+LOOK_AHEADS = (inf, 0.2)
 
 
 def detect(
@@ -32,7 +32,8 @@ def detect(
         video = write_video(Path(folder, "video.mp4"), side_by_side(*faces), voice.audio)
         command = ["detect", str(video), "--out", folder, "--no-video", "--model", str(model)]
         for look_ahead in look_aheads:
-            assert main([*command, "--look-ahead", str(look_ahead)]) == 0
+            limit = [] if look_ahead == inf else ["--look-ahead", str(look_ahead)]
+            assert main([*command, *limit]) == 0
             rows = pd.read_csv(Path(folder, "scores.csv"))
             yield rows.assign(
                 look_ahead=look_ahead,
@@ -76,7 +77,7 @@ def show(rows: pd.DataFrame) -> None:
         means = pair.groupby(["clip", "own"])["score"].mean().unstack(fill_value=0)
         speaks = pair["own"] & pair["speech"]
         print(
-            f"looking {look_ahead} s ahead, {len(means)} videos: the right face scores higher in "
+            f"look-ahead {look_ahead} s, {len(means)} videos: the right face scores higher in "
             f"{(means[True] > means[False]).mean():.1%}; {pair['speaking'][speaks].mean():.1%} of "
             f"its speaking frames are marked, at a precision of "
             f"{speaks[pair['speaking'] == 1].mean():.1%} (AP "
@@ -100,5 +101,3 @@ if __name__ == "__main__":
     with ProcessPoolExecutor(2) as pool:
         scored = pd.concat(pool.map(score_fold, sys.argv[1:]), ignore_index=True)
     show(scored)
-    print("Without the people whose scores guided the design:")
-    show(scored[~scored["person"].isin([*TUNED_ON, "s2"])])

@@ -28,7 +28,7 @@ RECIPE = {"max_epochs": 1, "batches_per_epoch": 1000}
 """One long epoch, so that the people who set the thresholds choose nothing about the weights."""
 _UNSEEN = ["s2", "s4"]  # GRID speakers whom the tests rely on the model not to know.
 _DRAWN_CLIPS = 24
-_FALSE_ALARMS = 0.04
+FALSE_ALARMS = 0.04
 
 
 def sheet_of(files: list[Path], split: str | None = None) -> pd.DataFrame:
@@ -67,7 +67,7 @@ def main() -> None:
     seen = grid[~grid["person"].isin(_UNSEEN)]
     sheet = pd.concat([seen, others, sheet_of(wild_clips("design"), "val")])
     variants = [
-        {"asd.models": ["sync"], "asd.false_alarms": _FALSE_ALARMS},
+        {"asd.models": ["sync"], "asd.false_alarms": FALSE_ALARMS},
         {"asd.models": ["correlator"]},  # At few false alarms, it would mark hardly anyone.
     ]
     config = {"variants": variants, "asd": {"pick_on": "val", "sync": RECIPE}}

@@ -20,21 +20,23 @@ LONGEST_LAG = 20
 LAGS = np.arange(-LONGEST_LAG, LONGEST_LAG + 1)
 """Steps by which the sound may be late."""
 _SPEAKS, _MOUTHS, _LISTENS = range(3)
+_STATES = 3
 _STATE_PRIOR = np.array([0.5, 0.2, 0.3])
+_STATE_PRIOR_IF_NOT_DUBBED = np.array([0.5, 0.02, 0.48])
 
 # Neighbouring steps tell much the same, so each counts for a fraction of its log-likelihood ratio.
-_MATCH_SCALE, _MATCH_WEIGHT = 5.0, 0.1
+_MATCH_SCALE, _MATCH_WEIGHT = 4.5, 0.13
 _TALKING_WEIGHT, _SUREST_TALKING = 0.25, 5.0
 _TALKING_BIAS = 1.0  # Real listeners move their lips more than the pauses in training do.
 _SHORT_PAUSE = 7  # Steps of silence that still count as speech.
 
 # Chances at each step.
-_CHANGE_IN_SPEECH, _CHANGE_IN_PAUSE = 0.003, 0.03
-_DRIFT, _JUMP = 0.005, 3e-4
+_CHANGE_IN_SPEECH, _CHANGE_IN_PAUSE = 0.003, 0.05
+_DRIFT, _JUMP = 0.002, 2e-4
 
 # Most sound is within 40 ms early to 120 ms late.
 _USUAL_LAG, _USUAL_SPREAD, _UNUSUAL_SHARE = 1, 3.0, 0.25
-_TRUST_IN_OTHERS, _HALF_TRUST_SECONDS = 0.8, 2.0
+_TRUST_IN_OTHERS, _HALF_TRUST_SECONDS = 0.9, 2.0
 _LEAST_SECONDS = 0.8  # Of speech that a face surely speaks, for its lag to be told.
 
 
@@ -69,6 +71,8 @@ class Posterior(NamedTuple):
     turn: np.ndarray
     """(steps, lags): the chance that it is this face's turn, at each lag."""
     heard: np.ndarray
+    lag: np.ndarray
+    """(steps,): the likeliest lag in seconds, whatever the face is doing."""
 
     @property
     def speaking(self) -> np.ndarray:
@@ -81,7 +85,7 @@ class Posterior(NamedTuple):
         return np.log(chance / (1 - chance))
 
     def until(self, step: int) -> "Posterior":
-        return Posterior(self.turn[:step], self.heard[:step])
+        return Posterior(*(values[:step] for values in self))
 
     def seconds_by_lag(self) -> np.ndarray:
         """How much speech the face surely speaks at each lag."""
@@ -111,22 +115,32 @@ def gather_evidence(face: FaceCues, sound: SoundCues, first: int, *, causal: boo
     before = _SHORT_PAUSE - 1 if causal else _SHORT_PAUSE // 2
     around = sound_at[..., None] + np.arange(_SHORT_PAUSE) - before
     heard = sound.heard.take(around, mode="clip").max(axis=2) * exists
-    log_likelihood = np.zeros((len(steps), len(_STATE_PRIOR), len(LAGS)))
+    log_likelihood = np.zeros((len(steps), _STATES, len(LAGS)))
     log_likelihood[:, _SPEAKS] = (talking + match) * heard
     log_likelihood[:, _MOUTHS] = talking * heard
     pause = 1 - sound.heard[sound_at[:, LONGEST_LAG + _USUAL_LAG]]
     return Evidence(np.exp(log_likelihood), heard, _CHANGE_IN_SPEECH + _CHANGE_IN_PAUSE * pause)
 
 
-def lag_prior(seconds_by_lag: np.ndarray | None = None) -> np.ndarray:
-    """The chance of each lag, given the speech that the file's other tracks had at each."""
-    usual = np.exp(-(((LAGS - _USUAL_LAG) / _USUAL_SPREAD) ** 2) / 2)
-    prior = (1 - _UNUSUAL_SHARE) * usual / usual.sum() + _UNUSUAL_SHARE / len(LAGS)
-    if seconds_by_lag is None:
-        return prior
-    nearby = np.convolve(seconds_by_lag, [0.25, 0.5, 0.25], "same")
-    found = _TRUST_IN_OTHERS * nearby / (nearby.sum() + _HALF_TRUST_SECONDS)
-    return found + (1 - found.sum()) * prior
+class Prior(NamedTuple):
+    states: np.ndarray
+    lags: np.ndarray
+
+    @classmethod
+    def given(cls, seconds_by_lag: np.ndarray | None = None) -> "Prior":
+        """What to expect of a track, from the speech that the file's others had at each lag.
+
+        They share their lag, as a rule. And where one is seen to speak, the file is not dubbed.
+        """
+        usual = np.exp(-(((LAGS - _USUAL_LAG) / _USUAL_SPREAD) ** 2) / 2)
+        lags = (1 - _UNUSUAL_SHARE) * usual / usual.sum() + _UNUSUAL_SHARE / len(LAGS)
+        if seconds_by_lag is None:
+            return cls(_STATE_PRIOR, lags)
+        nearby = np.convolve(seconds_by_lag, [0.25, 0.5, 0.25], "same")
+        found = _TRUST_IN_OTHERS * nearby / (nearby.sum() + _HALF_TRUST_SECONDS)
+        trust = found.sum()
+        states = trust * _STATE_PRIOR_IF_NOT_DUBBED + (1 - trust) * _STATE_PRIOR
+        return cls(states, found + (1 - trust) * lags)
 
 
 def commonest_lag(seconds_by_lag: np.ndarray) -> float | None:
@@ -141,16 +155,16 @@ def commonest_lag(seconds_by_lag: np.ndarray) -> float | None:
 class LagSearch:
     """The forward and backward passes over one track. Beliefs are (states, lags)."""
 
-    def __init__(self, prior: np.ndarray) -> None:
-        self.first_belief = np.outer(_STATE_PRIOR, prior)
+    def __init__(self, prior: Prior) -> None:
+        self._prior = prior
+        self.first_belief = np.outer(prior.states, prior.lags)
         drift = _DRIFT * (np.abs(LAGS - LAGS[:, None]) == 1)
         stay = np.diag(1 - drift.sum(axis=1))
-        self._lag_moves = (1 - _JUMP) * (stay + drift) + _JUMP * prior
+        self._lag_moves = (1 - _JUMP) * (stay + drift) + _JUMP * prior.lags
 
-    @staticmethod
-    def _state_moves(evidence: Evidence) -> np.ndarray:
+    def _state_moves(self, evidence: Evidence) -> np.ndarray:
         change = evidence.change[:, None, None]
-        return (1 - change) * np.eye(len(_STATE_PRIOR)) + change * _STATE_PRIOR
+        return (1 - change) * np.eye(_STATES) + change * self._prior.states
 
     def forward(self, evidence: Evidence, belief: np.ndarray | None = None) -> np.ndarray:
         """The belief after each step, from that step and those before it."""
@@ -176,7 +190,9 @@ class LagSearch:
             for _ in range(ahead):
                 later[:-1] = step_back(slice(1, None))
         joint = beliefs * later
-        return Posterior(joint[:, _SPEAKS] / joint.sum(axis=(1, 2))[:, None], evidence.heard)
+        joint /= joint.sum(axis=(1, 2), keepdims=True)
+        lag = LAGS[joint.sum(axis=1).argmax(axis=1)] / RATE
+        return Posterior(joint[:, _SPEAKS], evidence.heard, lag)
 
     def run(self, evidence: Evidence, ahead: int | None = None) -> Posterior:
         return self.posterior(evidence, self.forward(evidence), ahead)

@@ -11,7 +11,7 @@ from facevoice.asd.data.faces import RATE
 from facevoice.speakers.voices import Voice, Voices, split_at_pauses
 from facevoice.voice.ranges import runs_of
 
-_SURELY_SPEAKS, _SURELY_NOT = 0.9, 0.05
+_SURELY_SPEAKS, _SURELY_NOT = 0.9, 0.1
 _SHORTEST_OWN, _SHORTEST_OTHER = 8, 12
 """Steps of a turn that must be sure for all of it to count."""
 _SHORTEST_VOICE = 15  # Steps; a voice can't be told from less.

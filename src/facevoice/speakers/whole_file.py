@@ -14,10 +14,10 @@ from facevoice.asd.lag import (
     FaceCues,
     LagSearch,
     Posterior,
+    Prior,
     SoundCues,
     commonest_lag,
     gather_evidence,
-    lag_prior,
 )
 from facevoice.asd.models import sync
 from facevoice.asd.models.sync_scorer import SyncScorer
@@ -45,7 +45,7 @@ class _Observed(NamedTuple):
     first_step: int
     steps_of_frames: np.ndarray
 
-    def posterior(self, prior: np.ndarray) -> Posterior:
+    def posterior(self, prior: Prior) -> Posterior:
         evidence = gather_evidence(self.face, self.sound, self.first_step, causal=False)
         return LagSearch(prior).run(evidence)
 
@@ -92,13 +92,13 @@ class WholeFile:
         if not self._sync:  # Other models take the sound to be in step.
             return [Judgement(score, score, np.zeros_like(score)) for score in self._scores], None
         # A short shot can't tell its own lag, so each track starts from what the others found.
-        alone = [track.posterior(lag_prior()).seconds_by_lag() for track in self._observed]
+        alone = [track.posterior(Prior.given()).seconds_by_lag() for track in self._observed]
         everyone = np.sum(alone, axis=0)
         judgements, seconds_by_lag = [], np.zeros(len(LAGS))
         for track, own in zip(self._observed, alone, strict=True):
-            posterior = track.posterior(lag_prior(everyone - own))
+            posterior = track.posterior(Prior.given(everyone - own))
             seconds_by_lag += posterior.seconds_by_lag()
             score = self._detector.calibrate(posterior.logits)
-            by_step = score, posterior.turn.sum(axis=1), LAGS[posterior.turn.argmax(axis=1)] / RATE
+            by_step = score, posterior.turn.sum(axis=1), posterior.lag
             judgements.append(Judgement(*(x[track.steps_of_frames] for x in by_step)))
         return judgements, commonest_lag(seconds_by_lag)

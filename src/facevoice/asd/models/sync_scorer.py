@@ -13,7 +13,7 @@ from facevoice.asd.data.faces import (
     step_of_frame,
     step_times,
 )
-from facevoice.asd.lag import FaceCues, LagSearch, SoundCues, gather_evidence, lag_prior
+from facevoice.asd.lag import FaceCues, LagSearch, Prior, SoundCues, gather_evidence
 from facevoice.asd.models import sync
 from facevoice.asd.models.towers import FIXED_AHEAD, Weights
 
@@ -63,7 +63,7 @@ class SyncScorer:
         self, face: FaceTrack, sounds: Sequence[np.ndarray], look_ahead: float
     ) -> np.ndarray:
         seen, causal = self.face_cues(face, step_times(face.times)), look_ahead < inf
-        search, logits = LagSearch(lag_prior()), []
+        search, logits = LagSearch(Prior.given()), []
         for rows in sounds:
             sound = self.sound_cues(self.sound_feature(look_ahead), rows)
             evidence = gather_evidence(seen, sound, 0, causal=causal)
