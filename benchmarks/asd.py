@@ -72,7 +72,7 @@ def train(store: TrackStore, name: str, **options: Any) -> tuple[float, float]:
     if name == "sync":
         recipe: Any = SyncSettings(max_epochs=1, **options)
         model = build_network({"model": name, "size": recipe.size})
-        batches = SyncBatches(store, store.tracks, recipe, model.pixels)
+        batches = SyncBatches(store, store.tracks, recipe)
     else:
         recipe = TwoTowerSettings(max_epochs=1, **options)
         model = build_network({"model": name, "fusion": recipe.fusion})

@@ -17,13 +17,11 @@ from PIL import Image
 from sklearn.metrics import adjusted_rand_score
 
 from benchmarks.commands import measure
-from facevoice.cleaning.cleaner import Cleaner
 from facevoice.cleaning.settings import MediaSettings
 from facevoice.corpus.entries import Entry
-from facevoice.io.face_models import fetch_face_models
 from facevoice.media.decode import Recording
 from fixtures import DATA
-from fixtures.interviews import interview, kept_by_turn
+from fixtures.interviews import interview, kept_by_turn, make_cleaner
 from fixtures.recordings import write_recording
 
 PEOPLE = ["s1", "s2", "s3", "s4", "s5", "s30", "s33", "s34"]
@@ -39,7 +37,7 @@ def grid(person: str, number: int) -> tuple[list[np.ndarray], np.ndarray]:
 
 def own_speech(folder: Path, people: list[str], model: Path | None) -> None:
     """The seen person waits, or moves their lips to other words, while the other asks."""
-    clean = Cleaner(fetch_face_models(), MediaSettings(speaker_model=model))
+    clean = make_cleaner(MediaSettings(speaker_model=model))
     for moving in (False, True):
         rows = []
         for seen in people:
@@ -61,7 +59,7 @@ def own_speech(folder: Path, people: list[str], model: Path | None) -> None:
 
 def cuts(folder: Path) -> None:
     """How often a cut is taken for a change of face."""
-    clean = Cleaner(fetch_face_models(), MediaSettings())
+    clean = make_cleaner(MediaSettings())
     to_another = [((first, 0), (second, 1)) for first, second in permutations(PEOPLE, 2)]
     jumps = [((person, clip), (person, clip + 3)) for person in PEOPLE for clip in range(7)]
     for name, pairs in [("to another person", to_another), ("to another take", jumps)]:

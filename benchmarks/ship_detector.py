@@ -28,7 +28,8 @@ RECIPE = {"max_epochs": 1, "batches_per_epoch": 1000}
 """One long epoch, so that the people who set the thresholds choose nothing about the weights."""
 _UNSEEN = ["s2", "s4"]  # GRID speakers whom the tests rely on the model not to know.
 _DRAWN_CLIPS = 24
-FALSE_ALARMS = 0.04
+FALSE_ALARMS = 0.015
+"""The share of dubbed speech above the threshold. Marks outlast it, and so cover more."""
 
 
 def sheet_of(files: list[Path], split: str | None = None) -> pd.DataFrame:

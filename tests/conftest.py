@@ -1,7 +1,7 @@
-from pathlib import Path
-
 import pytest
 from hypothesis import settings
+
+from fixtures import DATA
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
@@ -9,10 +9,9 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def shared_data():
-    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
-    if not folder.is_dir():
+    if not DATA.is_dir():
         pytest.skip("the real recordings and tables in ../shared/data are absent")
-    return folder
+    return DATA
 
 
 @pytest.hookimpl(tryfirst=True)

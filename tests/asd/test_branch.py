@@ -62,7 +62,8 @@ def test_a_checkpoint_is_evaluated_from_the_shared_store_without_training(folder
     settings = SETTINGS + "asd.checkpoint=results/ava/asd/correlator/model.safetensors"
     jobs = planned(folder, "asd", "ava=ava", "name=again", settings=settings)
     assert jobs == {"evaluate_asd": 1, "asd": 1}
-    run(folder, "asd", "ava=ava", "name=again", settings=settings)
+    printed = run(folder, "asd", "ava=ava", "name=again", settings=settings)
+    assert "Evaluating correlator from ava. Its threshold was picked on 1 video" in printed
     first, again = (
         folder / f"results/{name}/asd/correlator/predictions.csv" for name in ("ava", "again")
     )

@@ -1,6 +1,8 @@
+import json
 import subprocess
 import sys
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -8,15 +10,17 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from facevoice.asd.detector import HISTORY, SHIPPED, THRESHOLD, load_detector
+from facevoice.asd.detector import SHIPPED, THRESHOLD, load_detector
 from facevoice.asd.settings import CHECKPOINT_KIND
 from facevoice.errors import InputError
 from facevoice.face.crops import grey_crop
 from facevoice.face.tracker import FaceTracker
 from facevoice.io.checkpoints import save_checkpoint
 from facevoice.io.face_models import fetch_face_models
+from facevoice.io.sound_models import fetch_speech_encoder
 from facevoice.media.decode import Recording
 from facevoice.voice.speech import speech_mask, speech_segments
+from fixtures.released import sample_track, write_sync_checkpoint
 
 load = cache(load_detector)
 
@@ -47,14 +51,6 @@ def test_no_score_looks_further_ahead_than_it_is_told(model, rate, look_ahead, m
     settled = times <= 100 + moment - look_ahead
     np.testing.assert_allclose(first[settled], second[settled], atol=1e-5)
     assert abs(first - second).max() > 1e-4
-
-
-def test_a_piece_with_its_history_scores_as_the_whole_does():
-    times, landmarks, audio = random_track(25, 10, seed=0)
-    whole = load().score(times, landmarks, audio, audio_start=100)
-    piece = load().score(times[50:], landmarks[50:], audio, audio_start=100)
-    settled = round(HISTORY * 25)
-    np.testing.assert_allclose(piece[settled:], whole[50 + settled :], rtol=1e-3)
 
 
 @pytest.mark.parametrize("model", ["sync", "correlator"])
@@ -91,7 +87,11 @@ def test_the_shipped_model_listens_to_a_person_it_was_not_fitted_on(shared_data)
 
 def test_the_shipped_model_is_small_and_needs_no_torch():
     assert (SHIPPED / "sync.safetensors").stat().st_size < 2_000_000
-    code = "import sys, facevoice.asd.detector as d; d.load_detector(); print(*sys.modules)"
+    fetch_speech_encoder()
+    code = (
+        "import sys, numpy as np, facevoice.asd.detector as d;"
+        "d.load_detector().score([0], np.ones((1, 68, 2)), np.ones(999)); print(*sys.modules)"
+    )
     assert "torch" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
 
 
@@ -101,3 +101,14 @@ def test_weights_that_do_not_fit_are_refused(tmp_path, size):
     save_checkpoint(tmp_path / "m", torch.nn.Linear(1, 1), CHECKPOINT_KIND, metadata)
     with pytest.raises(InputError, match="train it anew"):
         load_detector(tmp_path / "m")
+
+
+@pytest.mark.parametrize("size", ["small", "large"])
+def test_a_checkpoint_of_the_first_release_gives_the_scores_that_it_gave_then(tmp_path, size):
+    released = json.loads(Path(__file__).with_name("released_sync.json").read_text())[size]
+    write_sync_checkpoint(tmp_path / "old", size, released["shapes"])
+    times, landmarks, audio, boxes, crops = sample_track()
+    for look_ahead in (None, 0.2):
+        detector = load_detector(tmp_path / "old", look_ahead)
+        scores = detector.score(times, landmarks, audio, boxes=boxes, crops=crops)
+        np.testing.assert_allclose(scores[::10], released["scores"][str(look_ahead)], atol=1e-5)

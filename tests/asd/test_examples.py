@@ -48,6 +48,14 @@ def test_a_sheets_split_is_followed():
     assert people(parts) == {"train": ["p0"], "pick": ["p1"], "val": ["p2"], "test": []}
 
 
+@pytest.mark.parametrize("other_split", ["train", "val"])
+def test_a_sheet_that_tests_someone_whom_it_also_learns_from_is_refused(other_split):
+    store = recordings([2] * 4, ["train", "val", "test", "test"])
+    store.tracks.loc[7, "split"] = other_split
+    with pytest.raises(TooLittleData, match="tests 1 of the people whom it also trains"):
+        assign_parts(store, AsdSettings(), 0)
+
+
 def test_people_marked_train_stay_there_when_others_have_no_split():
     store = recordings([2] * 7, ["train"])
     for fold in range(4):

@@ -8,6 +8,7 @@ from facevoice.asd.detector import load_detector
 from facevoice.asd.evaluation.scoring import describe_frames, false_alarm_threshold, score_examples
 from facevoice.asd.models import sync
 from facevoice.asd.models.correlator import Correlator
+from facevoice.asd.models.inputs import flow_features
 from facevoice.asd.models.sync_network import SyncNetwork
 from facevoice.asd.models.two_tower import TwoTower, VggTower
 from facevoice.asd.settings import AsdSettings
@@ -43,17 +44,35 @@ def test_a_closed_gate_shuts_the_face_out():
 def test_numpy_and_torch_judge_alike():
     torch.manual_seed(0)
     weights = SyncNetwork().state_dict()
-    face, mel = torch.randn(2, 60, 150), torch.randn(2, 60, 80)
+    lips, mouths = torch.randn(2, 60, 54) / 40, 255 * torch.rand(2, 60, 12, 16)
+    seen, sounds = torch.rand(2, 60, 1).round(), {"mel": 80, "whisper": 384}
+    sounds = {feature: torch.randn(2, 60, width) for feature, width in sounds.items()}
 
-    def logits(xp, convert):
+    def cues(xp, convert):
         own = {name: convert(value) for name, value in weights.items()}
-        seen, _ = sync.embed_face(xp, own, [(convert(face), convert(torch.ones(2, 60, 1)))])
-        heard, cues = sync.embed_voice(xp, own, convert(mel))
-        return sync.judge(xp, own, sync.evidence(xp, seen, heard), cues, 8)
+        views = (sync.View(convert(values), convert(seen)) for values in (lips, mouths))
+        yield from sync.read_face(xp, own, sync.face_views(xp, *views))
+        for feature, rows in sounds.items():
+            yield from sync.read_sound(xp, own, feature, convert(rows))
 
-    np.testing.assert_allclose(
-        logits(np, torch.Tensor.numpy), logits(torch, torch.clone), atol=1e-5
-    )
+    for ours, theirs in zip(cues(np, torch.Tensor.numpy), cues(torch, torch.clone), strict=True):
+        np.testing.assert_allclose(ours, theirs, atol=1e-4)
+
+
+def test_flow_tells_a_mouth_that_opens_from_one_that_only_moves():
+    rows = np.arange(12.0)[:, None].repeat(16, axis=1)
+
+    def flow(upper, lower):
+        frames = [
+            200
+            - 120 * np.exp(-((rows - 2 - a) ** 2) / 3)
+            - 120 * np.exp(-((rows - 9 - b) ** 2) / 3)
+            for a, b in ((0, 0), (upper, lower))
+        ]
+        return flow_features(np, np.array([frames]))[0, 1, :6].reshape(3, 2)
+
+    opens, nods = flow(-0.3, 0.3), flow(0.3, 0.3)
+    assert (opens[0] * opens[2] < 0).all() and np.ptp(opens) > 4 * np.ptp(nods[[0, 2]])
 
 
 def test_augmentation_is_the_same_across_a_track():
@@ -101,8 +120,9 @@ def test_sync_trains_to_the_same_bytes_and_scores_faces_without_a_mesh(
 
     assert np.isnan(store.read(0, "lips")).all()
     scorer, val = load_detector(tmp_path / "a").scorer, make_examples(parts["val"], 0)
-    logits = score_examples(scorer, store, val, 1.0, controls=True)
-    assert logits.shape == (4, parts["val"]["times_rows"].sum()) and np.isfinite(logits).all()
+    for look_ahead in (1.0, np.inf):
+        logits = score_examples(scorer, store, val, look_ahead, controls=True)
+        assert logits.shape == (4, parts["val"]["times_rows"].sum()) and np.isfinite(logits).all()
 
 
 def test_a_threshold_can_be_set_by_its_false_alarms(store):

@@ -34,7 +34,7 @@ def test_two_people_in_turn(dialogue, tmp_path):
     turns = [line.split() for line in (tmp_path / "speakers.rttm").read_text().splitlines()]
     assert [(turn[1], turn[7]) for turn in turns] == [("a_talk", "track0"), ("a_talk", "track1")]
     assert [float(turn[3]) for turn in turns] == pytest.approx([0.5, 3.55], abs=0.25)
-    written = {"scores.csv", "speakers.rttm", "timeline.png", "annotated.mp4"}
+    written = {"scores.csv", "speakers.rttm", "lags.csv", "timeline.png", "annotated.mp4"}
     assert {path.name for path in tmp_path.iterdir()} == written
     with Recording(tmp_path / "annotated.mp4") as video:
         frames = np.array([rgb for _, rgb in video.frames()], int)
@@ -44,10 +44,7 @@ def test_two_people_in_turn(dialogue, tmp_path):
     assert green[105, 360:].sum() > 1000 > 10 * green[105, :360].sum()
 
 
-SLOW_CAMERA = pytest.mark.xfail(reason="the shipped model marks only 75% of one face's speech")
-
-
-@pytest.mark.parametrize("rate", [pytest.param(15, marks=SLOW_CAMERA), 29.97, 60])
+@pytest.mark.parametrize("rate", [15, 29.97, 60])
 def test_any_frame_rate(two_people, tmp_path, rate):
     video = write_video(tmp_path / "video.mp4", *in_turn(*two_people), rate=rate)
     scores = detect(video, tmp_path / "out", "--no-video")

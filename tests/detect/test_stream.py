@@ -11,7 +11,8 @@ from facevoice.demo.au_tables import planted_effects, planted_neutral
 from facevoice.detect.subtitles import Cue, as_srt, as_webvtt, split_cue
 from facevoice.face.crops import grey_crop
 from facevoice.face.tracker import Face
-from facevoice.speakers.stream import Frame, SeenFace, SpeakerStream
+from facevoice.speakers.frames import Frame, SeenFace
+from facevoice.speakers.stream import SpeakerStream
 from facevoice.speakers.turns import Turn, TurnTaker, as_rttm
 from facevoice.speakers.utterances import find_utterances
 
@@ -81,7 +82,7 @@ def test_streaming_gives_the_scores_of_the_whole_track(model, look_ahead, batch)
 def test_a_mark_lasts_down_to_half_the_score_that_starts_it(look_ahead, start):
     scores = start * np.array([0.8, 1.2, 0.6, 0.5, 0.4, 0.8, 1])
     detector = SimpleNamespace(
-        look_ahead=look_ahead, needs_crops=False, score_face=lambda *_: scores
+        look_ahead=look_ahead, scorer=SimpleNamespace(pixels=()), score_face=lambda *_: scores
     )
     stream = SpeakerStream(detector, OneFace(), batch=1)
     assert not list(feed(stream, sound(1)[: 7 * 640]))

@@ -2,11 +2,10 @@ from functools import cache
 
 import pytest
 
-from facevoice.cleaning.cleaner import Cleaner
 from facevoice.cleaning.settings import MediaSettings
 from facevoice.corpus.entries import Entry, Selection
-from facevoice.io.face_models import fetch_face_models
 from facevoice.media.decode import Recording
+from fixtures.interviews import make_cleaner
 
 
 @pytest.fixture(scope="session")
@@ -24,9 +23,7 @@ def grid(shared_data):
 
 @pytest.fixture(scope="session")
 def clean():
-    @cache
-    def cleaner(settings):
-        return Cleaner(fetch_face_models(), settings)
+    cleaner = cache(make_cleaner)
 
     def clean_file(path, selection=Selection(), **settings):  # noqa: B008
         return cleaner(MediaSettings(**settings))(Entry(path.name, path, "someone", selection))

@@ -20,14 +20,14 @@ LONGEST_LAG = 20
 LAGS = np.arange(-LONGEST_LAG, LONGEST_LAG + 1)
 """Steps by which the sound may be late."""
 _SPEAKS, _MOUTHS, _LISTENS = range(3)
-_STATES = 3
 _STATE_PRIOR = np.array([0.5, 0.2, 0.3])
-_STATE_PRIOR_IF_NOT_DUBBED = np.array([0.5, 0.02, 0.48])
 
+# The larger the scale, the better a match must be. Over other voices, less can be asked of it.
+_MATCH_SCALE, _MATCH_SCALE_IN_CONVERSATION = 15.0, 6.5
 # Neighbouring steps tell much the same, so each counts for a fraction of its log-likelihood ratio.
-_MATCH_SCALE, _MATCH_WEIGHT = 4.5, 0.13
+_MATCH_WEIGHT = 0.12
 _TALKING_WEIGHT, _SUREST_TALKING = 0.25, 5.0
-_TALKING_BIAS = 1.0  # Real listeners move their lips more than the pauses in training do.
+_TALKING_BIAS = 0.75  # Real listeners move their lips more than the pauses in training do.
 _SHORT_PAUSE = 7  # Steps of silence that still count as speech.
 
 # Chances at each step.
@@ -35,24 +35,48 @@ _CHANGE_IN_SPEECH, _CHANGE_IN_PAUSE = 0.003, 0.05
 _DRIFT, _JUMP = 0.002, 2e-4
 
 # Most sound is within 40 ms early to 120 ms late.
-_USUAL_LAG, _USUAL_SPREAD, _UNUSUAL_SHARE = 1, 3.0, 0.25
+_USUAL_LAG, _USUAL_SPREAD, _UNUSUAL_SHARE = 1, 3.0, 0.15
 _TRUST_IN_OTHERS, _HALF_TRUST_SECONDS = 0.9, 2.0
+_CONVERSATION_SECONDS = (2, 4)  # From where it may be one, to where it surely is.
+_NO_SPEECH = np.zeros(len(LAGS))
 _LEAST_SECONDS = 0.8  # Of speech that a face surely speaks, for its lag to be told.
 
 
 class FaceCues(NamedTuple):
     embedding: np.ndarray
-    """(steps, 48); zero where the face was not seen."""
     talking: np.ndarray
     """(steps,) log-odds that the lips are talking."""
     clarity: np.ndarray
-    """(steps,) how far to trust `talking`, from 0 to 1."""
+    """(steps,) from 0 to 1. Times the sound's, it is the similarity to expect of a speaker."""
+    seen: np.ndarray
+    """(steps,) how far to trust `talking`: 0 out of view, and less than 1 without a mesh."""
 
 
 class SoundCues(NamedTuple):
     embedding: np.ndarray
     heard: np.ndarray
     """(steps,) chance that anyone speaks."""
+    clarity: np.ndarray
+
+
+class Prior(NamedTuple):
+    lags: np.ndarray
+    match_scale: float
+
+    @classmethod
+    def given(cls, seconds_by_lag: np.ndarray = _NO_SPEECH, seconds_beside: float = 0) -> "Prior":
+        """What to expect of a track, from the speech that the file's other tracks surely have.
+
+        They share their lag, as a rule. And a face that speaks beside this one makes it a
+        conversation, in which voices overlap.
+        """
+        usual = np.exp(-(((LAGS - _USUAL_LAG) / _USUAL_SPREAD) ** 2) / 2)
+        lags = (1 - _UNUSUAL_SHARE) * usual / usual.sum() + _UNUSUAL_SHARE / len(LAGS)
+        nearby = np.convolve(seconds_by_lag, [0.25, 0.5, 0.25], "same")
+        found = _TRUST_IN_OTHERS * nearby / (nearby.sum() + _HALF_TRUST_SECONDS)
+        scales = _MATCH_SCALE, _MATCH_SCALE_IN_CONVERSATION
+        match_scale = float(np.interp(seconds_beside, _CONVERSATION_SECONDS, scales))
+        return cls((1 - found.sum()) * lags + found, match_scale)
 
 
 class Evidence(NamedTuple):
@@ -93,7 +117,9 @@ class Posterior(NamedTuple):
         return speaking[speaking.sum(axis=1) > 0.9].sum(axis=0) / RATE
 
 
-def gather_evidence(face: FaceCues, sound: SoundCues, first: int, *, causal: bool) -> Evidence:
+def gather_evidence(
+    face: FaceCues, sound: SoundCues, first: int, prior: Prior, *, causal: bool
+) -> Evidence:
     """Pair each step with the sound at every lag. The face starts at the sound's step `first`.
 
     A pair belongs to its face's step or, if `causal`, to the later of its two steps.
@@ -104,43 +130,24 @@ def gather_evidence(face: FaceCues, sound: SoundCues, first: int, *, causal: boo
     exists = (face_at >= 0) & (sound_at >= 0) & (sound_at < len(sound.heard))
     face_at, sound_at = face_at.clip(min=0), sound_at.clip(0, len(sound.heard) - 1)
 
-    similarity = _MATCH_SCALE * np.vecdot(face.embedding[face_at], sound.embedding[sound_at])
+    similarity = np.vecdot(face.embedding[face_at], sound.embedding[sound_at])
+    expected = face.clarity[face_at] * sound.clarity[sound_at]
+    similarity *= prior.match_scale * expected**2
     # The other lags show how well these lips match this voice by chance.
     by_chance = ((np.exp(similarity) * exists).sum(axis=1) + 1) / (exists.sum(axis=1) + 1)
     match = _MATCH_WEIGHT * (similarity - np.log(by_chance)[:, None])
 
     log_odds = (face.talking - _TALKING_BIAS).clip(-_SUREST_TALKING, _SUREST_TALKING)
-    talking = (_TALKING_WEIGHT * log_odds * face.clarity)[face_at]
+    talking = (_TALKING_WEIGHT * log_odds * face.seen)[face_at]
 
     before = _SHORT_PAUSE - 1 if causal else _SHORT_PAUSE // 2
     around = sound_at[..., None] + np.arange(_SHORT_PAUSE) - before
     heard = sound.heard.take(around, mode="clip").max(axis=2) * exists
-    log_likelihood = np.zeros((len(steps), _STATES, len(LAGS)))
+    log_likelihood = np.zeros((len(steps), len(_STATE_PRIOR), len(LAGS)))
     log_likelihood[:, _SPEAKS] = (talking + match) * heard
     log_likelihood[:, _MOUTHS] = talking * heard
     pause = 1 - sound.heard[sound_at[:, LONGEST_LAG + _USUAL_LAG]]
     return Evidence(np.exp(log_likelihood), heard, _CHANGE_IN_SPEECH + _CHANGE_IN_PAUSE * pause)
-
-
-class Prior(NamedTuple):
-    states: np.ndarray
-    lags: np.ndarray
-
-    @classmethod
-    def given(cls, seconds_by_lag: np.ndarray | None = None) -> "Prior":
-        """What to expect of a track, from the speech that the file's others had at each lag.
-
-        They share their lag, as a rule. And where one is seen to speak, the file is not dubbed.
-        """
-        usual = np.exp(-(((LAGS - _USUAL_LAG) / _USUAL_SPREAD) ** 2) / 2)
-        lags = (1 - _UNUSUAL_SHARE) * usual / usual.sum() + _UNUSUAL_SHARE / len(LAGS)
-        if seconds_by_lag is None:
-            return cls(_STATE_PRIOR, lags)
-        nearby = np.convolve(seconds_by_lag, [0.25, 0.5, 0.25], "same")
-        found = _TRUST_IN_OTHERS * nearby / (nearby.sum() + _HALF_TRUST_SECONDS)
-        trust = found.sum()
-        states = trust * _STATE_PRIOR_IF_NOT_DUBBED + (1 - trust) * _STATE_PRIOR
-        return cls(states, found + (1 - trust) * lags)
 
 
 def commonest_lag(seconds_by_lag: np.ndarray) -> float | None:
@@ -156,15 +163,16 @@ class LagSearch:
     """The forward and backward passes over one track. Beliefs are (states, lags)."""
 
     def __init__(self, prior: Prior) -> None:
-        self._prior = prior
-        self.first_belief = np.outer(prior.states, prior.lags)
+        self.prior = prior
+        self.first_belief = np.outer(_STATE_PRIOR, prior.lags)
         drift = _DRIFT * (np.abs(LAGS - LAGS[:, None]) == 1)
         stay = np.diag(1 - drift.sum(axis=1))
         self._lag_moves = (1 - _JUMP) * (stay + drift) + _JUMP * prior.lags
 
-    def _state_moves(self, evidence: Evidence) -> np.ndarray:
+    @staticmethod
+    def _state_moves(evidence: Evidence) -> np.ndarray:
         change = evidence.change[:, None, None]
-        return (1 - change) * np.eye(_STATES) + change * self._prior.states
+        return (1 - change) * np.eye(len(_STATE_PRIOR)) + change * _STATE_PRIOR
 
     def forward(self, evidence: Evidence, belief: np.ndarray | None = None) -> np.ndarray:
         """The belief after each step, from that step and those before it."""

@@ -34,7 +34,9 @@ class GrowingTrack:
         steps = step_times(face.times, self._start)
         first_step = round((steps[0] - self._start) * RATE)
         sound = scorer.sound_cues("mel", detector.features("mel", audio, audio_start, steps))
-        evidence = gather_evidence(scorer.face_cues(face, steps), sound, 0, causal=True)
+        evidence = gather_evidence(
+            scorer.face_cues(face, steps), sound, 0, self._search.prior, causal=True
+        )
 
         resumed = max(self._next_step, first_step)
         evidence = evidence.since(resumed - first_step)

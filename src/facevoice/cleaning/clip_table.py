@@ -7,6 +7,7 @@ from facevoice.corpus.entries import Corpus
 from facevoice.corpus.shards import Shards
 from facevoice.media.faults import Fault
 
+_SPEECH_SECONDS = [f"{whose}speech_seconds" for whose in ["", "other_", "unjudged_", "doubted_"]]
 _SCHEMA = pa.schema(
     [
         *((name, pa.string()) for name in ["clip", "file", "person"]),
@@ -18,8 +19,7 @@ _SCHEMA = pa.schema(
             (name, pa.int32())
             for name in ["frames_seen", "frames_usable", "frames_kept", "windows"]
         ),
-        *((name, pa.float64()) for name in ["duration", "sound_lag", "speech_seconds"]),
-        *((f"{whose}_speech_seconds", pa.float64()) for whose in ["other", "unjudged", "doubted"]),
+        *((name, pa.float64()) for name in ["duration", "sound_lag", *_SPEECH_SECONDS]),
     ]
 )
 
@@ -32,12 +32,7 @@ def clip_table(corpus: Corpus, shards: Shards, drop_duplicates: bool) -> pa.Tabl
         row = {**shards.facts[name], "clip": name, "file": entry.file, "person": entry.person}
         if name in duplicates:
             row |= {"has_face": False, "has_speech": False, "reason": duplicates[name]}
-            row |= {
-                "frames_kept": 0,
-                "windows": 0,
-                "speech_seconds": 0,
-                "doubted_speech_seconds": 0,
-            }
+            row |= dict.fromkeys(["frames_kept", "windows", *_SPEECH_SECONDS], 0)
         elif entry.line and (row["reason"] or "").startswith(Fault.MISSING):
             row["reason"] = Fault.MISSING.because(f"line {entry.line} of the sheet")
         rows.append(row | {"kept": row["has_face"] or row["has_speech"]})

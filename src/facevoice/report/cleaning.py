@@ -4,6 +4,7 @@ import re
 
 import pandas as pd
 
+from facevoice.cleaning.losses import large_losses
 from facevoice.cleaning.reasons import CAUSES
 from facevoice.cleaning.settings import MediaSettings
 from facevoice.plotting import BLUE, ORANGE, subplots
@@ -59,7 +60,9 @@ def _methods(media: MediaSettings, features: FeatureSettings) -> str:
         speech += (
             "All speech in a video was taken as its person's. "
             if media.vouch_for_audio
-            else "In videos, only speech that a lip-sync model gave to the seen face was kept. "
+            else "In videos, speech was dropped where a speaker detector found the person's lips "
+            "still or out of step for a whole turn, at any lag up to 0.8 s, or where the lips gave "
+            "no evidence and the voice was another's. "
         )
     return (
         f"{faces}{speech}Up to {media.max_windows} windows of up to {media.window_seconds:g} s "
@@ -75,6 +78,7 @@ def describe_cleaning(
     """`section.summary` must already hold the counts of `media/result.json`."""
     counts, kept = section.summary, clips[clips["kept"]]
     people = count_people(counts["people"])
+    section.warnings += large_losses(clips)
     section.findings.append(
         f"Cleaning kept {counts['kept']:,} of {counts['total']:,} recordings, from {people}; "
         f"{(kept['has_face'] & kept['has_speech']).sum():,} of them have both a face and speech."
@@ -85,12 +89,18 @@ def describe_cleaning(
         f"ignored: {counts['ignored']:,}. The file dropped.csv, beside this report, names each "
         "recording that lacks something, with the cause."
     )
-    if (other := clips["other_speech_seconds"].sum()) >= 1:
-        section.notes.append(f"Left out as someone else's speech: {other:,.0f} s.")
+    other, unplaced, doubted = (
+        clips[f"{whose}_speech_seconds"].sum() for whose in ("other", "unjudged", "doubted")
+    )
+    if other + unplaced + doubted >= 1:
+        section.notes.append(
+            f"Speech in videos that was left out: {other:,.0f} s as someone else's, and "
+            f"{unplaced:,.0f} s in which a second voice was heard and nothing showed whose was "
+            f"whose. Kept in doubt, with no evidence from the lips either way: {doubted:,.0f} s."
+        )
         section.caveats.append(
             "Whose speech a video holds is model-labelled: some of a person's own is lost, and a "
-            "little of others' stays. Speaker detection scored on these recordings sees only "
-            "speech that passed that check, which flatters it."
+            "little of others' stays."
         )
     if unknown := kept["person"].isna().sum():
         section.notes.append(

@@ -25,8 +25,14 @@ _SINGH = (
     "Rahul Singh and Rita Singh. AudioFacialMatrix: Dataset for Voice and Face AI. Carnegie "
     "Mellon University, Language Technologies Institute."
 )
+_WHISPER = "Whisper tiny (OpenAI, Apache-2.0). huggingface.co/openai/whisper-tiny."
 _REFERENCES = {
-    "cleaning": [_SINGH, "MediaPipe (Google, Apache-2.0) and Silero VAD (MIT)."],
+    "cleaning": [
+        _SINGH,
+        "MediaPipe (Google, Apache-2.0) and Silero VAD (MIT).",
+        _WHISPER,
+        "Resemblyzer (Resemble AI, Apache-2.0).",
+    ],
     "sweep": [_SINGH],
     "agreement": [
         "G. J. Székely and M. L. Rizzo (2014). Partial Distance Correlation with Methods for "
@@ -37,6 +43,7 @@ _REFERENCES = {
         "Liquid Time-constant Networks. AAAI 35(9), 7657-7666."
     ],
     "asd": [
+        _WHISPER,
         "Roth et al. AVA Active Speaker.",
         "CVMC (UTD Computer Vision Lab, 2024). github.com/Fangedan/CVMC.",
     ],

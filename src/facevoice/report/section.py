@@ -38,6 +38,8 @@ class Section:
     """The headline figures, copied to `summary.json`. No timings."""
     details: dict[str, Any] = field(default_factory=dict)
     """Further figures, kept in `result.json` only."""
+    warnings: list[str] = field(default_factory=list)
+    """What the reader must know before any finding."""
     findings: list[str] = field(default_factory=list)
     """Sentences for the top of the page, each with its sample size, interval and chance level."""
     notes: list[str] = field(default_factory=list)
@@ -73,6 +75,7 @@ class Section:
 
     def result(self) -> dict[str, Any]:
         report = {
+            "warnings": self.warnings,
             "findings": self.findings,
             "notes": self.notes,
             "caveats": self.caveats,

@@ -1,6 +1,7 @@
 """Judging every face of one recording, with all of its sound and the lag that they share."""
 
 from collections.abc import Callable, Iterator
+from itertools import compress
 from math import ceil, inf
 from typing import NamedTuple
 
@@ -24,6 +25,7 @@ from facevoice.asd.models.sync_scorer import SyncScorer
 from facevoice.asd.models.towers import FIXED_AHEAD
 
 _SOUND_STEPS = 60 * RATE  # At a time, so that memory hardly grows with the length.
+_SEEN_TOGETHER = RATE // 2
 ReadSound = Callable[[int, int], np.ndarray]
 """Gives 16 kHz mono from one sample to another."""
 
@@ -45,8 +47,13 @@ class _Observed(NamedTuple):
     first_step: int
     steps_of_frames: np.ndarray
 
+    def is_seen_with(self, other: "_Observed") -> bool:
+        ends = (track.first_step + len(track.face.seen) for track in (self, other))
+        shared_steps = min(ends) - max(self.first_step, other.first_step)
+        return self is not other and self.sound is other.sound and shared_steps > _SEEN_TOGETHER
+
     def posterior(self, prior: Prior) -> Posterior:
-        evidence = gather_evidence(self.face, self.sound, self.first_step, causal=False)
+        evidence = gather_evidence(self.face, self.sound, self.first_step, prior, causal=False)
         return LagSearch(prior).run(evidence)
 
 
@@ -93,10 +100,11 @@ class WholeFile:
             return [Judgement(score, score, np.zeros_like(score)) for score in self._scores], None
         # A short shot can't tell its own lag, so each track starts from what the others found.
         alone = [track.posterior(Prior.given()).seconds_by_lag() for track in self._observed]
-        everyone = np.sum(alone, axis=0)
+        everyone, spoken = np.sum(alone, axis=0), [seconds.sum() for seconds in alone]
         judgements, seconds_by_lag = [], np.zeros(len(LAGS))
         for track, own in zip(self._observed, alone, strict=True):
-            posterior = track.posterior(Prior.given(everyone - own))
+            beside = sum(compress(spoken, map(track.is_seen_with, self._observed)))
+            posterior = track.posterior(Prior.given(everyone - own, beside))
             seconds_by_lag += posterior.seconds_by_lag()
             score = self._detector.calibrate(posterior.logits)
             by_step = score, posterior.turn.sum(axis=1), posterior.lag

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from facevoice.cleaning.losses import list_losses
 from facevoice.cleaning.settings import MediaSettings
 from facevoice.io.parquet import open_table
 from facevoice.io.spreadsheet import write_csv
@@ -14,8 +15,7 @@ def run(
     *, clips: Path, out: Path, dropped: Path, media: MediaSettings, features: FeatureSettings
 ) -> None:
     rows = open_table(clips).read().to_pandas()
-    columns = ["clip", "person", "kept", "has_face", "has_speech", "reason"]
-    write_csv(rows.loc[rows["reason"].notna(), columns].rename(columns={"clip": "file"}), dropped)
+    write_csv(list_losses(rows), dropped)
     with open_section(out) as section:
         section.summary = read_result(clips.parent)
         describe_cleaning(section, rows, media, features)

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from facevoice.cleaning.clip_table import clip_table, sheet_table
+from facevoice.cleaning.losses import large_losses
 from facevoice.corpus.listing import list_corpus
 from facevoice.corpus.shards import Shards
 from facevoice.errors import InputError
@@ -31,3 +32,5 @@ def run(
     counts = {"total": len(table), "kept": len(kept), "people": people, "ignored": corpus.ignored}
     result.write_text(json.dumps(counts))
     print(f"Kept {len(kept)} of {len(table)} recordings, of {people} people. See {clips}.")
+    for warning in large_losses(table.to_pandas()):
+        print(f"Warning: {warning}")

@@ -22,8 +22,9 @@ def describe_training_data(source: str, parts: Mapping[str, pd.DataFrame]) -> di
 
 
 def _in_words(counts: Mapping[str, int]) -> str:
-    people = f" of {counts['people']:,} people" if counts["people"] else ""
-    return f"{counts['videos']:,} videos{people} ({counts['seconds'] / 60:,.1f} minutes of faces)"
+    videos = "1 video" if counts["videos"] == 1 else f"{counts['videos']:,} videos"
+    people = {0: "", 1: " of 1 person"}.get(counts["people"], f" of {counts['people']:,} people")
+    return f"{videos}{people} ({counts['seconds'] / 60:,.1f} minutes of faces)"
 
 
 def training_in_words(metadata: Mapping[str, Any]) -> str:
@@ -33,5 +34,5 @@ def training_in_words(metadata: Mapping[str, Any]) -> str:
     labels = "model-labelled" if record["model_labelled"] else "annotated"
     picked = f"threshold was picked on {_in_words(record['pick'])}"
     if not metadata["parameters"]:
-        return f"Its {picked}, which were {labels}."
-    return f"It was trained on {_in_words(record['train'])}, which were {labels}. Its {picked}."
+        return f"Its {picked}, {labels}."
+    return f"It was trained on {_in_words(record['train'])}, {labels}. Its {picked}."

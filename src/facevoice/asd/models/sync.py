@@ -1,7 +1,7 @@
 """The network of `sync`, for `xp` as in `towers`. It gives the cues that `asd.lag` weighs.
 
-From the face come an embedding and the log-odds that the lips are talking. From the sound come an
-embedding, trained to meet the face's, and the log-odds that anyone is heard to speak.
+The face and the sound each give an embedding, trained to meet the other's, the odds that it is
+speech, and how clear it is.
 """
 
 from types import ModuleType
@@ -30,6 +30,18 @@ class View(NamedTuple):
     values: Array
     seen: Array
     """(tracks, steps, 1): 1 where the values are known, and 0 elsewhere."""
+
+
+class Cues(NamedTuple):
+    embedding: Array
+    activity: Array
+    """(tracks, steps) log-odds that the lips talk, or that anyone is heard to speak."""
+    clarity: Array
+    """(tracks, steps) from 0 to 1. A face's times a sound's is how well they should match."""
+
+
+def _sigmoid(xp: ModuleType, x: Array) -> Array:
+    return 0.5 + 0.5 * xp.tanh(x / 2)
 
 
 class _Motion(NamedTuple):
@@ -61,27 +73,26 @@ def face_views(xp: ModuleType, lips: View, mouths: View) -> list[View]:
 
 def read_face(
     xp: ModuleType, weights: Weights, views: list[View], dropout: Dropout = no_dropout
-) -> tuple[Array, Array]:
-    """Embeddings, and (tracks, steps) log-odds of talking."""
+) -> Cues:
     motions = [_Motion.of(xp, view) for view in views]
     # Matching goes by the pattern of the motion alone, whether the mouth opens wide or hardly.
     patterns = xp.concat([motion.standardised(xp) for motion in motions], axis=2)
-    embedding, _ = split_embedding(tower(xp, weights, "face", patterns, dropout))
+    embedding, others = split_embedding(tower(xp, weights, "face", patterns, dropout))
     # Talking goes by its size too, so here small motion stays small.
     bounded = [motion.values / motion.spread(xp, _RECENT, floor=0.5) for motion in motions]
     sizes = [xp.log(motion.spread(xp, _INSTANT, floor=0.05)) * motion.seen for motion in motions]
     talking = tower(xp, weights, "talking", xp.concat(bounded + sizes, axis=2), dropout)
-    return embedding, talking[..., 0]
+    return Cues(embedding, talking[..., 0], _sigmoid(xp, others[..., 0] + talking[..., 1]))
 
 
 def read_sound(
     xp: ModuleType, weights: Weights, feature: str, rows: Array, dropout: Dropout = no_dropout
-) -> tuple[Array, Array]:
-    """Embeddings, and (tracks, steps) log-odds of speech, from `mel` or `whisper` rows."""
+) -> Cues:
+    """From `mel` or `whisper` rows."""
     if feature == "mel":
         inputs = mel_features(xp, rows)
     else:
         view = View(rows / weights["whisper_spread"], xp.ones_like(rows[..., :1]))
         inputs = dropout(_Motion.of(xp, view).standardised(xp))
-    embedding, heard = split_embedding(tower(xp, weights, feature, inputs, dropout))
-    return embedding, heard[..., 0]
+    embedding, others = split_embedding(tower(xp, weights, feature, inputs, dropout))
+    return Cues(embedding, others[..., 0], _sigmoid(xp, others[..., 1]))

@@ -28,11 +28,11 @@ class SyncNetwork(nn.Module):
         width, talking_width, self.crops = 96, 32, None
         if size == "large":
             views.append(CROP_FEATURES)
-            width, talking_width, self.crops = 120, 64, FaceNetwork()
-        self.face = _tower(sum(views), width, EMBEDDING)
-        self.talking = _tower(sum(views) + len(views), talking_width, 1)
-        self.mel = _tower(MEL_WIDTH, width, EMBEDDING + 1)
-        self.whisper = _tower(WHISPER_WIDTH, width, EMBEDDING + 1)
+            width, talking_width, self.crops = 128, 64, FaceNetwork()
+        self.face = _tower(sum(views), width, EMBEDDING + 1)
+        self.talking = _tower(sum(views) + len(views), talking_width, 2)
+        self.mel = _tower(MEL_WIDTH, width, EMBEDDING + 2)
+        self.whisper = _tower(WHISPER_WIDTH, width, EMBEDDING + 2)
         self.register_buffer("whisper_spread", torch.ones(WHISPER_WIDTH))
 
     def scorer(self) -> SyncScorer:

@@ -19,7 +19,7 @@ from facevoice.asd.models.towers import FIXED_AHEAD, Weights
 
 CropReader = Callable[[np.ndarray], np.ndarray]
 """What the large size makes of (frames, 112, 112) crops: (frames, features)."""
-_CLARITY_WITHOUT_MESH = 0.5
+_TRUST_WITHOUT_MESH = 0.5
 
 
 def view_at(steps: np.ndarray, times: np.ndarray, values: np.ndarray) -> sync.View:
@@ -51,13 +51,14 @@ class SyncScorer:
         views = sync.face_views(np, lips, mouths)
         if self._read_crops and face.crops is not None:
             views.append(view_at(steps, face.times, self._read_crops(face.crops)))
-        embedding, talking = sync.read_face(np, self._weights, views)
-        clarity = np.maximum(lips.seen, _CLARITY_WITHOUT_MESH * mouths.seen)[0]
-        return FaceCues(embedding[0] * (clarity > 0), talking[0], clarity[:, 0])
+        embedding, talking, clarity = (x[0] for x in sync.read_face(np, self._weights, views))
+        seen = np.maximum(lips.seen, _TRUST_WITHOUT_MESH * mouths.seen)[0, :, 0]
+        return FaceCues(embedding, talking, clarity * (seen > 0), seen)
 
     def sound_cues(self, feature: str, rows: np.ndarray) -> SoundCues:
-        embedding, heard = sync.read_sound(np, self._weights, feature, np.float32(rows[None]))
-        return SoundCues(embedding[0], 0.5 + 0.5 * np.tanh(heard[0] / 2))
+        cues = sync.read_sound(np, self._weights, feature, rows[None].astype(np.float32))
+        embedding, log_odds, clarity = (x[0] for x in cues)
+        return SoundCues(embedding, 0.5 + 0.5 * np.tanh(log_odds / 2), clarity)
 
     def logits(
         self, face: FaceTrack, sounds: Sequence[np.ndarray], look_ahead: float
@@ -66,6 +67,6 @@ class SyncScorer:
         search, logits = LagSearch(Prior.given()), []
         for rows in sounds:
             sound = self.sound_cues(self.sound_feature(look_ahead), rows)
-            evidence = gather_evidence(seen, sound, 0, causal=causal)
+            evidence = gather_evidence(seen, sound, 0, search.prior, causal=causal)
             logits.append(search.run(evidence, steps_ahead(look_ahead) if causal else None).logits)
         return np.array(logits)[:, step_of_frame(face.times)]

@@ -11,6 +11,7 @@ from facevoice.asd.models.towers import neighbours, pad, window_sum
 SOUND_FEATURES = ("mel", "whisper")
 _DROPOUT = 0.15
 _SHARPNESS = 10
+_CLARITY_WEIGHT = 3
 _CONTEXT = (-2, -1, 0, 1, 2)
 """The steps whose embeddings the contrastive term compares as one."""
 _LONGEST_LAG, _LAG_PENALTY = 5, 0.3
@@ -67,26 +68,30 @@ def sync_loss(model: SyncNetwork, faces: dict[str, Tensor], sounds: dict[str, Te
     views = sync.face_views(torch, lips, sync.View(faces["mouths"], faces["seen"]))
     if model.crops:
         views.append(sync.View(model.crops(faces["crops"]), faces["seen"]))
-    embedded, talking = sync.read_face(torch, weights, views, _dropout)
+    embedded, talking, face_clarity = sync.read_face(torch, weights, views, _dropout)
     seen = torch.maximum(faces["meshed"], faces["seen"])[..., 0]
     loss = _talking_loss(talking, faces["talking"], seen)
 
     def with_silence(x: Tensor) -> Tensor:
         return torch.cat([x, torch.zeros_like(x[:1])])
 
-    tracks, voices = len(sounds["speech"]), []
+    tracks, voices, clarities = len(sounds["speech"]), [], []
     for feature in SOUND_FEATURES:
         rows = with_silence(sounds[feature])
-        voice, heard = sync.read_sound(torch, weights, feature, rows, _dropout)
+        voice, heard, clarity = sync.read_sound(torch, weights, feature, rows, _dropout)
         loss += binary_cross_entropy_with_logits(heard.float(), with_silence(sounds["heard"]))
         voices.append(voice[:tracks])
+        clarities.append(clarity[:tracks])
 
     # Real recordings are out of step, and lips can't learn from the wrong moment's sound.
     face = embedded[:tracks]
     wanted = _sound_steps(face, torch.stack(voices).mean(0))
     in_step = wanted.clip(0, face.shape[1] - 1)
     counted = _near(sounds["speech"]) * seen[:tracks] * (in_step == wanted)
-    for voice in voices:
+    for voice, clarity in zip(voices, clarities, strict=True):
         aligned = voice.take_along_dim(in_step[..., None], dim=1)
         loss += _contrastive(face, aligned, counted, sounds["same_sound"]) / len(voices)
+        expected = face_clarity[:tracks] * clarity.take_along_dim(in_step, dim=1)
+        errors = (expected - (face * aligned).sum(2).detach()) ** 2
+        loss += _CLARITY_WEIGHT * (errors * counted).sum() / counted.sum().clip(min=1)
     return loss
