@@ -67,11 +67,10 @@ def main() -> None:
     others, grid = always_trained_on(), grid_sheet().assign(split="train")
     seen = grid[~grid["person"].isin(_UNSEEN)]
     sheet = pd.concat([seen, others, sheet_of(wild_clips("design"), "val")])
-    variants = [
-        {"asd.models": ["sync"], "asd.false_alarms": FALSE_ALARMS},
-        {"asd.models": ["correlator"]},  # At few false alarms, it would mark hardly anyone.
-    ]
-    config = {"variants": variants, "asd": {"pick_on": "val", "sync": RECIPE}}
+    # At few false alarms, the correlator would mark hardly anyone.
+    variants = [{"asd.models": ["sync"]}, {"asd.models": ["correlator"], "asd.false_alarms": None}]
+    asd = {"pick_on": "val", "false_alarms": FALSE_ALARMS, "sync": RECIPE}
+    config = {"variants": variants, "asd": asd}
     run_pipeline("GRID_HDTF_CREMA-D_and_drawn_faces", sheet, "asd", **config)
     for model in ("sync", "correlator"):
         (path,) = Path("results").glob(f"GRID_HDTF*/variants/*/asd/{model}/model.safetensors")

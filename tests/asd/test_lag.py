@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from facevoice.asd import lag
 from facevoice.asd.lag import (
     LAGS,
+    WHOLE_TRACK,
     Evidence,
     FaceCues,
     LagSearch,
-    Prior,
     SoundCues,
     commonest_lag,
     gather_evidence,
@@ -28,9 +28,9 @@ def embeddings(steps, rng):
 
 
 def search(face, sound, talking=4.0, prior=None):
-    prior, ones = prior or Prior.given(), np.ones(len(face))
+    prior, ones = prior or WHOLE_TRACK, np.ones(len(face))
     seen = FaceCues(face, talking * ones, 0.8 * ones, ones)
-    evidence = gather_evidence(seen, SoundCues(sound, ones, 0.7 * ones), 0, prior, causal=False)
+    evidence = gather_evidence(seen, SoundCues(sound, ones, 0.7 * ones), 0, prior)
     return LagSearch(prior).run(evidence)
 
 
@@ -44,7 +44,7 @@ def test_the_posterior_is_the_sum_over_all_paths(ahead):
     rng = np.random.default_rng(0)
     likelihood = rng.uniform(0.1, 2, (3, 3, len(LAGS)))
     evidence = Evidence(likelihood, np.ones((3, len(LAGS))), np.array([0.1, 0.5, 0.3]))
-    prior, lag_moves = Prior.given(), np.zeros((len(LAGS), len(LAGS)))
+    prior, lag_moves = WHOLE_TRACK, np.zeros((len(LAGS), len(LAGS)))
     for before, after in product(range(len(LAGS)), repeat=2):
         neighbours = (before > 0) + (before < len(LAGS) - 1)
         near = {0: 1 - neighbours * lag._DRIFT, 1: lag._DRIFT}.get(abs(after - before), 0)
@@ -94,7 +94,7 @@ def test_without_a_match_either_way_the_lips_decide():
 def test_a_short_shot_takes_its_lag_from_the_others():
     rng = np.random.default_rng(0)
     sound, others = embeddings(45, rng), 10.0 * (LAGS == 12)
-    face = 0.7 * lips_of(sound, 12, rng)
-    alone, helped = (search(face, sound, prior=Prior.given(x)) for x in (0 * others, others))
-    assert helped.logits[:30].min() > max(alone.logits.max(), 0)
+    face = lips_of(sound, 12, rng)
+    alone, helped = (search(face, sound, prior=WHOLE_TRACK.given(x)) for x in (0 * others, others))
+    assert helped.logits[:30].min() > max(alone.logits.max() + 1, 0)
     assert helped.lag == pytest.approx(0.48, abs=0.041)

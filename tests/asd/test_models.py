@@ -45,7 +45,7 @@ def test_numpy_and_torch_judge_alike():
     torch.manual_seed(0)
     weights = SyncNetwork().state_dict()
     lips, mouths = torch.randn(2, 60, 54) / 40, 255 * torch.rand(2, 60, 12, 16)
-    seen, sounds = torch.rand(2, 60, 1).round(), {"mel": 80, "whisper": 384}
+    seen, sounds = torch.rand(2, 60, 1).round(), {"mel": 80, "whisper": 385}
     sounds = {feature: torch.randn(2, 60, width) for feature, width in sounds.items()}
 
     def cues(xp, convert):

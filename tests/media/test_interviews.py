@@ -6,7 +6,9 @@ from PIL import Image
 
 from facevoice.corpus.entries import Selection
 from facevoice.corpus.features import face_features, voice_features
+from facevoice.voice.ranges import seconds_in
 from facevoice.voice.settings import MfccSettings
+from facevoice.voice.speech import speech_segments
 from fixtures.interviews import interview, kept_by_turn, turn_sound
 from fixtures.recordings import write_recording
 
@@ -36,7 +38,7 @@ def test_sound_that_is_out_of_step_is_still_its_speakers(grid, clean, tmp_path, 
 def test_no_lag_is_found_for_lips_that_say_other_words(grid, clean, tmp_path):
     frames, _ = interview(grid, "s4", "s2", [True] * 8)
     _, audio = interview(grid, "s4", "s2", [False] * 8)
-    assert clean(write_recording(tmp_path / "a.mp4", frames, audio)).facts["sound_lag"] == 0
+    assert clean(write_recording(tmp_path / "a.mp4", frames, audio)).facts["sound_lag"] is None
 
 
 def test_a_dubbed_face_gives_no_speech_unless_vouched_for(grid, clean, tmp_path):
@@ -46,7 +48,9 @@ def test_a_dubbed_face_gives_no_speech_unless_vouched_for(grid, clean, tmp_path)
 
 
 @pytest.mark.parametrize("fault", ["tiny", "covered"])
-def test_a_face_that_cannot_be_read_is_the_reason(grid, clean, tmp_path, fault):
+def test_a_face_that_cannot_be_read_leaves_doubt_and_doubt_keeps_speech(
+    grid, clean, tmp_path, fault
+):
     frames, audio = grid("s4")
     if fault == "tiny":
         small = [np.asarray(Image.fromarray(frame).resize((60, 48))) for frame in frames]
@@ -54,10 +58,35 @@ def test_a_face_that_cannot_be_read_is_the_reason(grid, clean, tmp_path, fault):
     else:
         frames = np.array(frames)
         frames[:, 185:, 100:260] = 200
-    path = write_recording(tmp_path / "a.mp4", frames, audio)
-    assert not clean(path).facts["has_speech"]
-    assert "can't tell who speaks" in clean(path).facts["reason"]
-    assert clean(path, vouch_for_audio=True).facts["has_speech"]
+    facts = clean(write_recording(tmp_path / "a.mp4", frames, audio)).facts
+    assert facts["speech_seconds"] == pytest.approx(seconds_in(speech_segments(audio)), abs=0.1)
+    assert facts["other_speech_seconds"] == facts["unjudged_speech_seconds"] == 0
+
+
+def slides(count):
+    """A picture that changes, and shows nobody."""
+    return [np.full((288, 360, 3), 60 + frame // 25 * 40 % 150, np.uint8) for frame in range(count)]
+
+
+@pytest.mark.parametrize(("voice", "is_kept"), [("s4", True), ("s2", False)])
+def test_speech_over_a_cutaway_goes_by_its_voice(grid, clean, tmp_path, voice, is_kept):
+    frames, audio = interview(grid, "s4", voice, [True, True, False, False, True])
+    frames[150:300] = slides(150)
+    clip = clean(write_recording(tmp_path / "a.mp4", frames, audio))
+    kept, spoken = kept_by_turn(clip, audio)
+    np.testing.assert_allclose(kept, spoken * [1, 1, is_kept, is_kept, 1], atol=0.15)
+    counted = "doubted_speech_seconds" if is_kept else "unjudged_speech_seconds"
+    assert clip.facts[counted] == pytest.approx(spoken[2:4].sum(), abs=0.3)
+
+
+@pytest.mark.parametrize(("voice", "is_kept"), [("s4", True), ("s2", False)])
+def test_with_no_face_speech_is_kept_unless_two_voices_are_heard(
+    grid, clean, tmp_path, voice, is_kept
+):
+    _, audio = interview(grid, "s4", voice, [True, False] * 3)
+    facts = clean(write_recording(tmp_path / "a.mp4", slides(450), audio)).facts
+    assert facts["has_speech"] == is_kept
+    assert is_kept or "can't tell who speaks (a second voice" in facts["reason"]
 
 
 def test_each_side_of_a_gallery_view_gets_its_own_face_and_voice(grid, clean, tmp_path):

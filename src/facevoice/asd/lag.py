@@ -22,10 +22,7 @@ LAGS = np.arange(-LONGEST_LAG, LONGEST_LAG + 1)
 _SPEAKS, _MOUTHS, _LISTENS = range(3)
 _STATE_PRIOR = np.array([0.5, 0.2, 0.3])
 
-# The larger the scale, the better a match must be. Over other voices, less can be asked of it.
-_MATCH_SCALE, _MATCH_SCALE_IN_CONVERSATION = 15.0, 6.5
 # Neighbouring steps tell much the same, so each counts for a fraction of its log-likelihood ratio.
-_MATCH_WEIGHT = 0.12
 _TALKING_WEIGHT, _SUREST_TALKING = 0.25, 5.0
 _TALKING_BIAS = 0.75  # Real listeners move their lips more than the pauses in training do.
 _SHORT_PAUSE = 7  # Steps of silence that still count as speech.
@@ -34,11 +31,10 @@ _SHORT_PAUSE = 7  # Steps of silence that still count as speech.
 _CHANGE_IN_SPEECH, _CHANGE_IN_PAUSE = 0.003, 0.05
 _DRIFT, _JUMP = 0.002, 2e-4
 
-# Most sound is within 40 ms early to 120 ms late.
-_USUAL_LAG, _USUAL_SPREAD, _UNUSUAL_SHARE = 1, 3.0, 0.15
+_USUAL_LAG = 1  # Most sound is within 40 ms early to 120 ms late.
 _TRUST_IN_OTHERS, _HALF_TRUST_SECONDS = 0.9, 2.0
 _CONVERSATION_SECONDS = (2, 4)  # From where it may be one, to where it surely is.
-_NO_SPEECH = np.zeros(len(LAGS))
+_SCALE_IN_CONVERSATION = 6.5
 _LEAST_SECONDS = 0.8  # Of speech that a face surely speaks, for its lag to be told.
 
 
@@ -60,23 +56,36 @@ class SoundCues(NamedTuple):
 
 
 class Prior(NamedTuple):
+    """What is expected of a track before it is seen."""
+
     lags: np.ndarray
     match_scale: float
+    """The larger it is, the better lips must match for that to speak for them."""
+    match_weight: float
+    causal: bool
+    """Whether a step may be paired only with earlier ones."""
 
-    @classmethod
-    def given(cls, seconds_by_lag: np.ndarray = _NO_SPEECH, seconds_beside: float = 0) -> "Prior":
-        """What to expect of a track, from the speech that the file's other tracks surely have.
+    def given(self, seconds_by_lag: np.ndarray, seconds_beside: float = 0) -> "Prior":
+        """The same, in the light of the speech that the file's other tracks surely have.
 
         They share their lag, as a rule. And a face that speaks beside this one makes it a
-        conversation, in which voices overlap.
+        conversation, in which voices overlap, so that less can be asked of a match.
         """
-        usual = np.exp(-(((LAGS - _USUAL_LAG) / _USUAL_SPREAD) ** 2) / 2)
-        lags = (1 - _UNUSUAL_SHARE) * usual / usual.sum() + _UNUSUAL_SHARE / len(LAGS)
         nearby = np.convolve(seconds_by_lag, [0.25, 0.5, 0.25], "same")
         found = _TRUST_IN_OTHERS * nearby / (nearby.sum() + _HALF_TRUST_SECONDS)
-        scales = _MATCH_SCALE, _MATCH_SCALE_IN_CONVERSATION
+        scales = self.match_scale, _SCALE_IN_CONVERSATION
         match_scale = float(np.interp(seconds_beside, _CONVERSATION_SECONDS, scales))
-        return cls((1 - found.sum()) * lags + found, match_scale)
+        return self._replace(lags=(1 - found.sum()) * self.lags + found, match_scale=match_scale)
+
+
+def _usual_lags(spread: float, unusual_share: float) -> np.ndarray:
+    usual = np.exp(-(((LAGS - _USUAL_LAG) / spread) ** 2) / 2)
+    return (1 - unusual_share) * usual / usual.sum() + unusual_share / len(LAGS)
+
+
+WHOLE_TRACK = Prior(_usual_lags(3, 0.15), match_scale=15, match_weight=0.12, causal=False)
+# A stream must decide early, and nothing later can take back a mark.
+STREAM = Prior(_usual_lags(2, 0.04), match_scale=17, match_weight=0.16, causal=True)
 
 
 class Evidence(NamedTuple):
@@ -117,15 +126,13 @@ class Posterior(NamedTuple):
         return speaking[speaking.sum(axis=1) > 0.9].sum(axis=0) / RATE
 
 
-def gather_evidence(
-    face: FaceCues, sound: SoundCues, first: int, prior: Prior, *, causal: bool
-) -> Evidence:
+def gather_evidence(face: FaceCues, sound: SoundCues, first: int, prior: Prior) -> Evidence:
     """Pair each step with the sound at every lag. The face starts at the sound's step `first`.
 
-    A pair belongs to its face's step or, if `causal`, to the later of its two steps.
+    A pair belongs to its face's step or, if the prior is causal, to the later of its two steps.
     """
     steps = np.arange(len(face.talking))[:, None]
-    face_at = steps - LAGS.clip(min=0) if causal else steps
+    face_at = steps - LAGS.clip(min=0) if prior.causal else steps
     sound_at = first + face_at + LAGS
     exists = (face_at >= 0) & (sound_at >= 0) & (sound_at < len(sound.heard))
     face_at, sound_at = face_at.clip(min=0), sound_at.clip(0, len(sound.heard) - 1)
@@ -135,17 +142,19 @@ def gather_evidence(
     similarity *= prior.match_scale * expected**2
     # The other lags show how well these lips match this voice by chance.
     by_chance = ((np.exp(similarity) * exists).sum(axis=1) + 1) / (exists.sum(axis=1) + 1)
-    match = _MATCH_WEIGHT * (similarity - np.log(by_chance)[:, None])
+    match = prior.match_weight * (similarity - np.log(by_chance)[:, None])
 
     log_odds = (face.talking - _TALKING_BIAS).clip(-_SUREST_TALKING, _SUREST_TALKING)
     talking = (_TALKING_WEIGHT * log_odds * face.seen)[face_at]
 
-    before = _SHORT_PAUSE - 1 if causal else _SHORT_PAUSE // 2
+    before = _SHORT_PAUSE - 1 if prior.causal else _SHORT_PAUSE // 2
     around = sound_at[..., None] + np.arange(_SHORT_PAUSE) - before
     heard = sound.heard.take(around, mode="clip").max(axis=2) * exists
+    # Lips that rest in a pause say nothing against its being their turn.
+    talking = np.where(talking > 0, talking, talking * heard)
     log_likelihood = np.zeros((len(steps), len(_STATE_PRIOR), len(LAGS)))
-    log_likelihood[:, _SPEAKS] = (talking + match) * heard
-    log_likelihood[:, _MOUTHS] = talking * heard
+    log_likelihood[:, _SPEAKS] = talking + match * heard
+    log_likelihood[:, _MOUTHS] = talking
     pause = 1 - sound.heard[sound_at[:, LONGEST_LAG + _USUAL_LAG]]
     return Evidence(np.exp(log_likelihood), heard, _CHANGE_IN_SPEECH + _CHANGE_IN_PAUSE * pause)
 

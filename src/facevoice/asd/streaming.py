@@ -4,7 +4,7 @@ import numpy as np
 
 from facevoice.asd.data.faces import RATE, FaceTrack, step_of_frame, step_times
 from facevoice.asd.detector import Detector
-from facevoice.asd.lag import LagSearch, Prior, gather_evidence
+from facevoice.asd.lag import STREAM, LagSearch, gather_evidence
 from facevoice.asd.models.sync_scorer import SyncScorer, steps_ahead
 
 
@@ -16,7 +16,7 @@ class GrowingTrack:
 
     def __init__(self, start: float, seconds_by_lag: np.ndarray) -> None:
         self._start, self._seconds_by_lag = start, seconds_by_lag
-        self._search = LagSearch(Prior.given(seconds_by_lag))
+        self._search = LagSearch(STREAM.given(seconds_by_lag))
         self._belief, self._next_step = self._search.first_belief, 0
 
     def score(
@@ -34,9 +34,7 @@ class GrowingTrack:
         steps = step_times(face.times, self._start)
         first_step = round((steps[0] - self._start) * RATE)
         sound = scorer.sound_cues("mel", detector.features("mel", audio, audio_start, steps))
-        evidence = gather_evidence(
-            scorer.face_cues(face, steps), sound, 0, self._search.prior, causal=True
-        )
+        evidence = gather_evidence(scorer.face_cues(face, steps), sound, 0, self._search.prior)
 
         resumed = max(self._next_step, first_step)
         evidence = evidence.since(resumed - first_step)

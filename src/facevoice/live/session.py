@@ -14,6 +14,7 @@ import av
 import numpy as np
 from PIL import Image
 
+from facevoice.asd.detector import THRESHOLD
 from facevoice.errors import InputError
 from facevoice.speakers.frames import Frame, SeenFace
 from facevoice.speakers.marking import mark_faces
@@ -67,7 +68,7 @@ class Session:
         self._scored = {face.track: latest.get(face.track, face) for face in self._faces}
         return {
             "time": self.stream.heard,
-            "mark_from": self.stream.mark_from,
+            "mark_from": THRESHOLD,
             "new_frame": bool(seen),
             "faces": self._faces_as_json(),
             "energy": energy,

@@ -13,7 +13,7 @@ from facevoice.voice.ranges import runs_of
 
 _SURELY_SPEAKS, _SURELY_NOT = 0.9, 0.1
 _SHORTEST_OWN, _SHORTEST_OTHER = 8, 12
-"""Steps of a turn that must be sure for all of it to count."""
+"""Steps that must be sure: of a phrase for it to be their own, and of a turn for another's."""
 _SHORTEST_VOICE = 15  # Steps; a voice can't be told from less.
 _SURELY_SAME_VOICE = 0.08
 _SECOND_SPEAKER = int(1.5 * RATE)
@@ -51,9 +51,9 @@ def by_lips(heard: np.ndarray, faces: list[Lips]) -> np.ndarray:
         return whose
     turn = np.fmax.reduce([face.turn for face in faces])
     readable = np.all([face.readable | np.isnan(face.turn) for face in faces], axis=0)
-    for steps in _turns(speech, turn >= 0.5):
-        if np.sum(turn[steps] > _SURELY_SPEAKS) >= _SHORTEST_OWN:
-            whose[steps] = Whose.OWN
+    for begin, end in runs_of(heard & (turn >= 0.5)):
+        if np.sum(turn[begin:end] > _SURELY_SPEAKS) >= min(_SHORTEST_OWN, (end - begin) / 2):
+            whose[begin:end] = Whose.OWN
     for steps in _turns(speech, (turn < 0.5) & readable):
         if np.sum(turn[steps] < _SURELY_NOT) >= _SHORTEST_OTHER:
             whose[steps] = Whose.OTHERS

@@ -12,6 +12,7 @@ from facevoice.asd.data.sounds import STEP_SAMPLES
 from facevoice.asd.detector import Detector
 from facevoice.asd.lag import (
     LAGS,
+    WHOLE_TRACK,
     FaceCues,
     LagSearch,
     Posterior,
@@ -53,7 +54,7 @@ class _Observed(NamedTuple):
         return self is not other and self.sound is other.sound and shared_steps > _SEEN_TOGETHER
 
     def posterior(self, prior: Prior) -> Posterior:
-        evidence = gather_evidence(self.face, self.sound, self.first_step, prior, causal=False)
+        evidence = gather_evidence(self.face, self.sound, self.first_step, prior)
         return LagSearch(prior).run(evidence)
 
 
@@ -99,12 +100,12 @@ class WholeFile:
         if not self._sync:  # Other models take the sound to be in step.
             return [Judgement(score, score, np.zeros_like(score)) for score in self._scores], None
         # A short shot can't tell its own lag, so each track starts from what the others found.
-        alone = [track.posterior(Prior.given()).seconds_by_lag() for track in self._observed]
+        alone = [track.posterior(WHOLE_TRACK).seconds_by_lag() for track in self._observed]
         everyone, spoken = np.sum(alone, axis=0), [seconds.sum() for seconds in alone]
         judgements, seconds_by_lag = [], np.zeros(len(LAGS))
         for track, own in zip(self._observed, alone, strict=True):
             beside = sum(compress(spoken, map(track.is_seen_with, self._observed)))
-            posterior = track.posterior(Prior.given(everyone - own, beside))
+            posterior = track.posterior(WHOLE_TRACK.given(everyone - own, beside))
             seconds_by_lag += posterior.seconds_by_lag()
             score = self._detector.calibrate(posterior.logits)
             by_step = score, posterior.turn.sum(axis=1), posterior.lag

@@ -11,6 +11,8 @@ from facevoice.io.sound_models import fetch_speech_encoder
 from facevoice.voice import speech_encoder
 from facevoice.voice.mfcc import log_mel, mfcc
 from facevoice.voice.settings import CVMC_MFCC, SAMPLE_RATE, MfccSettings
+from facevoice.voice.signal import at_standard_level
+from facevoice.voice.speech import CHUNK, SpeechDetector
 
 MFCC_RATE = 100
 ROWS_PER_STEP = MFCC_RATE // RATE
@@ -22,7 +24,8 @@ MFCC_MARGIN = 1.5
 SAMPLE_ROWS = 299
 """MFCC rows in a single sample's 3 s."""
 
-WHISPER_WIDTH = speech_encoder.WIDTH
+WHISPER_WIDTH = speech_encoder.WIDTH + 1
+"""The encoder's channels, and then the speech detector's probability."""
 ROWS_PER_SECOND = {"mel": RATE, "mfcc": MFCC_RATE, "whisper": RATE}
 STEP_SAMPLES = SAMPLE_RATE // RATE
 _WHISPER_STEPS = 10 * RATE  # At a time: attention costs the square of this.
@@ -94,13 +97,15 @@ class SoundFeatures:
     def _track_whisper(
         self, audio: np.ndarray, audio_start: float, steps: np.ndarray
     ) -> np.ndarray:
-        """(steps, 384): the mean of the encoder's two rows around each step."""
-        rows = []
-        for piece in np.array_split(steps, ceil(len(steps) / _WHISPER_STEPS)):
-            first = round((piece[0] - audio_start) * SAMPLE_RATE) - STEP_SAMPLES // 4
-            samples = _cut(audio, first, len(piece) * STEP_SAMPLES)
-            if samples.any():
-                rows.append(self._encoder(samples).reshape(len(piece), 2, -1).mean(axis=1))
-            else:
-                rows.append(silence("whisper", piece))
-        return np.concatenate(rows)
+        """The mean of the encoder's two rows around each step, and the chance of speech."""
+        first = round((steps[0] - audio_start) * SAMPLE_RATE) - STEP_SAMPLES // 4
+        samples = _cut(audio, first, len(steps) * STEP_SAMPLES)
+        rows = silence("whisper", steps)
+        count = ceil(len(steps) / _WHISPER_STEPS)
+        pieces = np.array_split(samples.reshape(len(steps), -1), count)
+        for piece, encoded in zip(pieces, np.array_split(rows, count), strict=True):
+            if piece.any():
+                encoded[:, :-1] = self._encoder(piece.ravel()).reshape(len(piece), 2, -1).mean(1)
+        chances = SpeechDetector().feed(at_standard_level(samples), last=True)
+        rows[:, -1] = chances[(np.arange(len(steps)) * STEP_SAMPLES + STEP_SAMPLES // 2) // CHUNK]
+        return rows

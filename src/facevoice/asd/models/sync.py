@@ -21,6 +21,7 @@ from facevoice.asd.models.towers import (
 
 _BASELINE, _SPREAD = 24, 75
 """Steps in the trailing mean that is taken off an input, and in the spread that divides it."""
+_SPEECH_ALLOWANCE = 2.5  # Log-odds. Under loud music, speech gets a chance of only 0.1 to 0.3.
 _RECENT, _INSTANT = 10, 4
 MEMORY = _BASELINE + _SPREAD + 7
 """Steps before its own that a cue depends on, the convolutions included."""
@@ -90,9 +91,13 @@ def read_sound(
 ) -> Cues:
     """From `mel` or `whisper` rows."""
     if feature == "mel":
-        inputs = mel_features(xp, rows)
-    else:
-        view = View(rows / weights["whisper_spread"], xp.ones_like(rows[..., :1]))
-        inputs = dropout(_Motion.of(xp, view).standardised(xp))
-    embedding, others = split_embedding(tower(xp, weights, feature, inputs, dropout))
-    return Cues(embedding, others[..., 0], _sigmoid(xp, others[..., 1]))
+        embedding, others = split_embedding(
+            tower(xp, weights, "mel", mel_features(xp, rows), dropout)
+        )
+        return Cues(embedding, others[..., 1], _sigmoid(xp, others[..., 0]))
+    encoded, chance = rows[..., :-1], rows[..., -1].clip(1e-3, 1 - 1e-3)
+    view = View(encoded / weights["whisper_spread"], xp.ones_like(rows[..., :1]))
+    inputs = dropout(_Motion.of(xp, view).standardised(xp))
+    embedding, others = split_embedding(tower(xp, weights, "whisper", inputs, dropout))
+    heard = xp.log(chance / (1 - chance)) + _SPEECH_ALLOWANCE
+    return Cues(embedding, heard, _sigmoid(xp, others[..., 0]))

@@ -4,11 +4,12 @@ import torch
 from torch import nn
 
 from facevoice.asd.data.faces import LIP_POINTS
-from facevoice.asd.data.sounds import MEL_WIDTH, WHISPER_WIDTH
+from facevoice.asd.data.sounds import MEL_WIDTH
 from facevoice.asd.models.face_network import CROP_FEATURES, FaceNetwork
 from facevoice.asd.models.inputs import FLOW_FEATURES, MOUTH_FEATURES
 from facevoice.asd.models.sync_scorer import SyncScorer
 from facevoice.asd.models.towers import EMBEDDING, TAPS
+from facevoice.voice.speech_encoder import WIDTH as WHISPER_CHANNELS
 
 
 def _tower(inputs: int, width: int, outputs: int) -> nn.ModuleDict:
@@ -32,8 +33,8 @@ class SyncNetwork(nn.Module):
         self.face = _tower(sum(views), width, EMBEDDING + 1)
         self.talking = _tower(sum(views) + len(views), talking_width, 2)
         self.mel = _tower(MEL_WIDTH, width, EMBEDDING + 2)
-        self.whisper = _tower(WHISPER_WIDTH, width, EMBEDDING + 2)
-        self.register_buffer("whisper_spread", torch.ones(WHISPER_WIDTH))
+        self.whisper = _tower(WHISPER_CHANNELS, width, EMBEDDING + 1)
+        self.register_buffer("whisper_spread", torch.ones(WHISPER_CHANNELS))
 
     def scorer(self) -> SyncScorer:
         """The network as it is now."""

@@ -13,13 +13,21 @@ from facevoice.asd.data.faces import (
     step_of_frame,
     step_times,
 )
-from facevoice.asd.lag import FaceCues, LagSearch, Prior, SoundCues, gather_evidence
+from facevoice.asd.lag import (
+    STREAM,
+    WHOLE_TRACK,
+    FaceCues,
+    LagSearch,
+    SoundCues,
+    gather_evidence,
+)
 from facevoice.asd.models import sync
 from facevoice.asd.models.towers import FIXED_AHEAD, Weights
 
 CropReader = Callable[[np.ndarray], np.ndarray]
 """What the large size makes of (frames, 112, 112) crops: (frames, features)."""
 _TRUST_WITHOUT_MESH = 0.5
+_HEARD_FROM = 0.5  # Log-odds of speech.
 
 
 def view_at(steps: np.ndarray, times: np.ndarray, values: np.ndarray) -> sync.View:
@@ -58,15 +66,16 @@ class SyncScorer:
     def sound_cues(self, feature: str, rows: np.ndarray) -> SoundCues:
         cues = sync.read_sound(np, self._weights, feature, rows[None].astype(np.float32))
         embedding, log_odds, clarity = (x[0] for x in cues)
-        return SoundCues(embedding, 0.5 + 0.5 * np.tanh(log_odds / 2), clarity)
+        # Steep, so that a low threshold doesn't let breaths pass for speech.
+        return SoundCues(embedding, 0.5 + 0.5 * np.tanh(log_odds - _HEARD_FROM), clarity)
 
     def logits(
         self, face: FaceTrack, sounds: Sequence[np.ndarray], look_ahead: float
     ) -> np.ndarray:
         seen, causal = self.face_cues(face, step_times(face.times)), look_ahead < inf
-        search, logits = LagSearch(Prior.given()), []
+        search, logits = LagSearch(STREAM if causal else WHOLE_TRACK), []
         for rows in sounds:
             sound = self.sound_cues(self.sound_feature(look_ahead), rows)
-            evidence = gather_evidence(seen, sound, 0, search.prior, causal=causal)
+            evidence = gather_evidence(seen, sound, 0, search.prior)
             logits.append(search.run(evidence, steps_ahead(look_ahead) if causal else None).logits)
         return np.array(logits)[:, step_of_frame(face.times)]

@@ -100,7 +100,8 @@ def train_model(
             thresholds[look_ahead] = rank_examples(scorer, store, pick, look_ahead).break_even()
     metadata["false_alarms"] = settings.false_alarms
     if inf in thresholds:
-        metadata["whole_track_threshold"] = thresholds.pop(inf)
+        # These logits are a posterior: below 0, the model itself thinks speech unlikely.
+        metadata["whole_track_threshold"] = max(thresholds.pop(inf), 0.0)
     metadata["thresholds"] = sorted(thresholds.items())
     metadata["parameters"] = sum(weight.numel() for weight in network.parameters())
     save_checkpoint(path, network, CHECKPOINT_KIND, metadata)

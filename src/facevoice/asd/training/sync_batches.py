@@ -10,13 +10,13 @@ from facevoice.asd.data.store import TrackStore
 from facevoice.asd.models.sync_network import SyncNetwork
 from facevoice.asd.settings import SyncSettings
 from facevoice.asd.training import augment
-from facevoice.asd.training.sync_loss import SOUND_FEATURES, sync_loss
+from facevoice.asd.training.sync_loss import sync_loss
 from facevoice.errors import TooLittleData
 
 _FEWEST_BATCHES = 50
 _SHORTEST, _LONGEST = 12, 100
 """Steps that a track needs in order to be trained on, and the most that are taken at once."""
-_OF_THE_SOUND = (*SOUND_FEATURES, "speech", "heard")
+_OF_THE_SOUND = ("mel", "whisper", "speech", "heard")
 _SPREAD_TRACKS = 200
 _SLOWEST, _FASTEST = 0.8, 1.3
 _FASTEST_LISTENER = 0.15  # Speech at this speed looks like smiling or swallowing.
@@ -43,7 +43,7 @@ class SyncBatches:
         """The usual spread of each of Whisper's channels within a track."""
         sample = self.tracks[:: 1 + len(self.tracks) // _SPREAD_TRACKS]
         variances = [self.store.read(t, "whisper").var(axis=0, dtype=np.float32) for t in sample]
-        return torch.from_numpy(np.mean(variances, axis=0) + 1e-4).sqrt()
+        return torch.from_numpy(np.mean(variances, axis=0)[:-1] + 1e-4).sqrt()
 
     def plan(self, rng: np.random.Generator) -> list[np.ndarray]:
         """Batches of tracks of about one length, to be cut to the shortest."""

@@ -8,7 +8,6 @@ from facevoice.asd.models import sync
 from facevoice.asd.models.sync_network import SyncNetwork
 from facevoice.asd.models.towers import neighbours, pad, window_sum
 
-SOUND_FEATURES = ("mel", "whisper")
 _DROPOUT = 0.15
 _SHARPNESS = 10
 _CLARITY_WEIGHT = 3
@@ -72,16 +71,14 @@ def sync_loss(model: SyncNetwork, faces: dict[str, Tensor], sounds: dict[str, Te
     seen = torch.maximum(faces["meshed"], faces["seen"])[..., 0]
     loss = _talking_loss(talking, faces["talking"], seen)
 
-    def with_silence(x: Tensor) -> Tensor:
-        return torch.cat([x, torch.zeros_like(x[:1])])
-
-    tracks, voices, clarities = len(sounds["speech"]), [], []
-    for feature in SOUND_FEATURES:
-        rows = with_silence(sounds[feature])
-        voice, heard, clarity = sync.read_sound(torch, weights, feature, rows, _dropout)
-        loss += binary_cross_entropy_with_logits(heard.float(), with_silence(sounds["heard"]))
-        voices.append(voice[:tracks])
-        clarities.append(clarity[:tracks])
+    # One more sound, which is silence, teaches that a muted microphone hears no speech.
+    mel, heard = (torch.cat([x, torch.zeros_like(x[:1])]) for x in (sounds["mel"], sounds["heard"]))
+    by_mel = sync.read_sound(torch, weights, "mel", mel, _dropout)
+    loss += binary_cross_entropy_with_logits(by_mel.activity.float(), heard)
+    by_whisper = sync.read_sound(torch, weights, "whisper", sounds["whisper"], _dropout)
+    tracks = len(sounds["speech"])
+    voices = [cues.embedding[:tracks] for cues in (by_mel, by_whisper)]
+    clarities = [cues.clarity[:tracks] for cues in (by_mel, by_whisper)]
 
     # Real recordings are out of step, and lips can't learn from the wrong moment's sound.
     face = embedded[:tracks]
