@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from fixtures import who_speaks
-from fixtures.conversations import PARTICIPANTS
+from fixtures.conversations import ALL_AT_ONCE, PARTICIPANTS
 from fixtures.ordinary import Half, wild_clips
 
 _AS_LIVE = ("--look-ahead", "0.2")
@@ -49,11 +49,12 @@ def pairs(half: Half, folder: Path) -> None:
 
 def interviews(half: Half, folder: Path) -> None:
     seconds = who_speaks.interview_seconds(PARTICIPANTS[half], folder)
-    for name, rows in [("all", seconds), *seconds.groupby("file")]:
+    in_turn = seconds[~seconds["file"].isin(ALL_AT_ONCE)]
+    for name, rows in [("all", seconds), ("in turn", in_turn), *seconds.groupby("file")]:
         kept, kept_own, own = rows[["kept", "kept_own", "own"]].sum()
         print(
-            f"interviews, {name}: {kept_own / kept:.1%} of {kept:.0f} s kept is the seen person's; "
-            f"{kept_own / own:.1%} of their {own:.0f} s is kept"
+            f"interviews, {name}: {kept_own:.1f} s of {kept:.1f} s kept is the seen person's "
+            f"({kept_own / (kept or 1):.1%}), which is {kept_own / own:.1%} of their {own:.1f} s"
         )
 
 

@@ -1,6 +1,9 @@
+import numpy as np
 import pytest
 from hypothesis import settings
 
+from facevoice.demo.people import make_stranger
+from facevoice.demo.recordings import make_take
 from fixtures import DATA
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
@@ -20,3 +23,11 @@ def pytest_collection_modifyitems(items):
     for item in items:
         group = "demo" if "demo" in item.fixturenames else item.path.name
         item.add_marker(pytest.mark.xdist_group(group))
+
+
+@pytest.fixture(scope="session")
+def drawn_talk():
+    """Eight seconds of a drawn face that talks: frames and sound."""
+    rng = np.random.default_rng(14)
+    frames, audio = make_take(make_stranger(rng), 8.0, rng)
+    return np.array(frames), audio

@@ -9,6 +9,7 @@ import pytest
 from facevoice.cli import main
 from facevoice.media.decode import Recording
 from fixtures.grid_scenes import in_turn, read_clip, side_by_side, write_video
+from fixtures.ordinary import delayed
 
 
 def detect(video, out, *options):
@@ -50,6 +51,39 @@ def test_any_frame_rate(two_people, tmp_path, rate):
     scores = detect(video, tmp_path / "out", "--no-video")
     assert len(scores) == 2 * round(6 * rate)
     assert_in_turn(scores)
+
+
+@pytest.mark.parametrize("lag", [0.2, -0.12, 0.6, -0.7])
+def test_the_lag_is_found_reported_and_allowed_for(drawn_talk, tmp_path, capsys, lag):
+    frames, audio = drawn_talk
+    in_step = detect(write_video(tmp_path / "a.mp4", frames, audio), tmp_path / "a", "--no-video")
+    video = write_video(tmp_path / "b.mp4", frames, delayed(audio, lag))
+    capsys.readouterr()
+    scores = detect(video, tmp_path / "b", "--no-video")
+    inside = scores["time"].between(1, 7)
+    assert min(rows["speaking"][inside].mean() for rows in (in_step, scores)) > 0.95
+    reported = re.search(r"the sound is (\d+) ms (late|early)", capsys.readouterr().out)
+    assert int(reported[1]) == pytest.approx(1000 * abs(lag), abs=40)
+    assert (reported[2] == "late") == (lag > 0)
+    assert pd.read_csv(tmp_path / "b/lags.csv")["lag"].to_numpy() == pytest.approx(lag, abs=0.04)
+
+
+def test_a_stream_learns_the_lag_as_it_goes(drawn_talk, tmp_path, capsys):
+    frames, audio = drawn_talk
+    video = write_video(tmp_path / "a.mp4", frames, delayed(audio, 0.2))
+    scores = detect(video, tmp_path, "--no-video", "--look-ahead", 0.2)
+    assert scores["speaking"][scores["time"].between(4, 7.5)].mean() > 0.9
+    assert re.search(r"the sound is (1[6-9]|2[0-4])0 ms late", capsys.readouterr().out)
+
+
+def test_a_track_that_is_judged_in_pieces_scores_as_one(drawn_talk, tmp_path, monkeypatch):
+    video = write_video(tmp_path / "a.mp4", *drawn_talk)
+    whole = detect(video, tmp_path, "--no-video")
+    monkeypatch.setattr("facevoice.speakers.scoring._LONGEST_PIECE", 3.0)
+    monkeypatch.setattr("facevoice.speakers.whole_file._SOUND_STEPS", 70)
+    pieces = detect(video, tmp_path, "--no-video")
+    assert pieces["time"].equals(whole["time"])
+    assert (pieces["speaking"] == whole["speaking"]).mean() > 0.97
 
 
 def test_a_phones_video_keeps_its_sound_in_step(two_people, tmp_path):

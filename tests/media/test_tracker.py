@@ -2,8 +2,10 @@ import numpy as np
 import pytest
 
 from facevoice.errors import InputError
+from facevoice.face.geometry import has_mesh
 from facevoice.face.tracker import FaceTracker
 from facevoice.io.face_models import DETECTOR, fetch_face_models
+from facevoice.media.decode import Recording
 
 
 def tracks(frames):
@@ -34,3 +36,17 @@ def test_other_model_files_are_refused(tmp_path):
     (tmp_path / DETECTOR).write_bytes(b"another model")
     with pytest.raises(InputError, match="sha256"):
         fetch_face_models(tmp_path)
+
+
+def test_a_face_in_profile_keeps_its_track_and_has_no_mesh(shared_data):
+    tracker = FaceTracker(fetch_face_models())
+    with Recording(shared_data / "talk" / "c16.mp4") as recording:
+        frames = [tracker.update(rgb, time) for time, rgb in recording.frames(19, 26)]
+    on_the_left = [faces[0] for faces in frames if faces and faces[0].box[0] < 180]
+    assert len(on_the_left) == len(frames) and {face.track for face in on_the_left} == {0}
+    meshed = has_mesh(np.array([face.landmarks for face in on_the_left]))
+    assert meshed[:24].all() and meshed[-72:].mean() < 0.5
+
+
+def test_a_face_that_fills_the_frame_is_found(drawn_talk):
+    assert tracks(drawn_talk[0][:5, 50:215, 55:200]) == [[0]] * 5

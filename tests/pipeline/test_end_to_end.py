@@ -36,6 +36,7 @@ def test_the_demo_recovers_what_was_planted(demo):
     assert summary["agreement"]["p_value"] < 0.01 and summary["au"]["r2_test"] > 0.8
     clips = pd.read_parquet(results / "media/clips.parquet")
     assert set(clips.loc[~clips["kept"], "file"]) == set(truth["bad_files"])
+    assert "Warning" not in (demo / "printed.txt").read_text()
     assert set(pd.read_csv(results / "dropped.csv")["file"]) >= set(truth["bad_files"])
 
 

@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from facevoice.asd.data.faces import RATE
-from facevoice.speakers.voices import Voice, Voices, split_at_pauses
+from facevoice.speakers.voices import BENEFIT_OF_DOUBT, Voice, Voices, split_at_pauses
 from facevoice.voice.ranges import runs_of
 
 _SURELY_SPEAKS, _SURELY_NOT = 0.9, 0.1
 _SHORTEST_OWN, _SHORTEST_OTHER = 8, 12
 """Steps that must be sure: of a phrase for it to be their own, and of a turn for another's."""
+_LONGEST_LAPSE = 32
 _SHORTEST_VOICE = 15  # Steps; a voice can't be told from less.
 _SURELY_SAME_VOICE = 0.08
 _SECOND_SPEAKER = int(1.5 * RATE)
@@ -55,7 +56,11 @@ def by_lips(heard: np.ndarray, faces: list[Lips]) -> np.ndarray:
         if np.sum(turn[begin:end] > _SURELY_SPEAKS) >= min(_SHORTEST_OWN, (end - begin) / 2):
             whose[begin:end] = Whose.OWN
     for steps in _turns(speech, (turn < 0.5) & readable):
-        if np.sum(turn[steps] < _SURELY_NOT) >= _SHORTEST_OTHER:
+        is_sure = np.sum(turn[steps] < _SURELY_NOT) >= max(_SHORTEST_OTHER, len(steps) / 2)
+        # A moment's mismatch within the person's own phrase is no turn.
+        beside = whose[max(steps[0] - 1, 0)], whose[min(steps[-1] + 1, len(whose) - 1)]
+        is_a_lapse = len(steps) < _LONGEST_LAPSE and Whose.OWN in beside
+        if is_sure and not is_a_lapse:
             whose[steps] = Whose.OTHERS
     return whose
 
@@ -90,7 +95,7 @@ def _compare_with_own_voice(whose: np.ndarray, voices: Voices) -> None:
     for steps, voice in zip(doubted, voices.of_each(doubted) if doubted else [], strict=True):
         if rival and voice.embedding @ rival.embedding > voice.embedding @ own.embedding:
             whose[steps] = Whose.OTHERS
-        elif voice.likeness(own) < 0:
+        elif voice.likeness(own) < (0 if rival else -BENEFIT_OF_DOUBT):
             whose[steps] = Whose.UNPLACED
 
 

@@ -13,7 +13,8 @@ _SHORTEST_PIECE, _USUAL_PIECE = RATE, 2 * RATE
 _MOST_PIECES = 16  # More would not change what a voice is taken to sound like.
 # Nearly all speech by one person in one file is at least this alike, by the seconds compared.
 _SAME_VOICE = {0.5: 0.56, 1: 0.64, 1.6: 0.69, 3: 0.76, 6: 0.82}
-_SEARCH_ALLOWANCE = 0.04  # The split that a search finds is less alike than a given one.
+BENEFIT_OF_DOUBT = 0.05
+"""How much less alike speech must be to count as a second voice, where none is known of."""
 
 
 class Voice(NamedTuple):
@@ -69,4 +70,4 @@ class Voices:
         one, other = (
             Voice.pooled([voices[i] for i in np.flatnonzero(groups == g)]) for g in (0, 1)
         )
-        return one.likeness(other) < -_SEARCH_ALLOWANCE
+        return one.likeness(other) < -BENEFIT_OF_DOUBT
