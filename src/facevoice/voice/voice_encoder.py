@@ -1,4 +1,4 @@
-"""How a voice sounds, by Resemblyzer's weights for the GE2E network of Wan et al. (2018).
+"""How a voice sounds, by the weights of Resemblyzer's encoder: three LSTMs over mel power.
 
 Embeddings serve to compare the voices within one file, and are never stored.
 """
