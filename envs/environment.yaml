@@ -7,6 +7,7 @@ dependencies:
   - pip:
       - ai-edge-litert==2.4.1
       - av==18.1.1
+      - grimp==3.21
       - h5py==3.16.0
       - huggingface-hub==2.9.0
       - hydra-core==1.3.8

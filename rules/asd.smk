@@ -134,7 +134,7 @@ rule evaluate_asd:
         **step(
             "evaluate_asd",
             settings=get_settings("look_ahead", "checkpoint"),
-            checkpoint="asd.checkpoint",
+            rerun_on=lambda wildcards: get_config(wildcards).asd.checkpoint,
             seed="seed",
         ),
     shell:

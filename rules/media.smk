@@ -62,7 +62,7 @@ rule clean_shard:
         **step(
             "clean_shard",
             recordings=lambda _: PLAN.source("recordings"),
-            digest=lambda wildcards: PLAN.digests.get(wildcards.shard),
+            rerun_on=lambda wildcards: PLAN.digests.get(wildcards.shard),
             shard=lambda wildcards: wildcards.shard,
             shards="shards",
             settings="media",

@@ -102,7 +102,7 @@ rule compare_planted:
 rule write_report:
     input:
         sections=get_folders(get_page_names),
-        summary=f"{VARIANT}summary.json",
+        after=f"{VARIANT}summary.json",
         provenance=PROVENANCE,
     output:
         page=report(f"{VARIANT}report.html", category="Reports"),
@@ -144,7 +144,7 @@ if IS_STUDY:
     use rule write_report as write_study_report with:
         input:
             sections=[f"{RESULTS}/{name}" for name in ["study", *CLEANING]],
-            pages=expand(f"{VARIANT}report.html", variant=PLAN.variants),
+            after=expand(f"{VARIANT}report.html", variant=PLAN.variants),
             provenance=PROVENANCE,
         output:
             page=report(f"{RESULTS}/report.html", category="Reports"),

@@ -118,12 +118,12 @@ def get_target(stage, *paths):
     return wanted
 
 
-def step(name, **wanted):
+def step(name, rerun_on=lambda _: None, **wanted):
     """The params of a rule that runs `facevoice.steps.<name>` through STEP.
 
     The step's `run` gets the rule's named inputs and outputs, and each keyword given here: a
-    config key, or a function of the wildcards. Values that `run` doesn't take only cause a rerun
-    when they change, as do the step's code and any file that one of its settings names.
+    config key, or a function of the wildcards. The job reruns when one of them changes, as it does
+    for the step's code, for any file that a setting names, and for the value of `rerun_on`.
     """
 
     def resolve(wildcards):
@@ -137,27 +137,30 @@ def step(name, **wanted):
         return json.dumps({"values": to_jsonable_python(resolve(wildcards))})
 
     def named_files(wildcards):
-        found = list(resolve(wildcards).values())
+        found = [rerun_on(wildcards), *resolve(wildcards).values()]
         found += [v for s in found if isinstance(s, BaseModel) for _, v, _ in walk_schema(s)]
         return [PLAN.digests.get(f"file:{path}") for path in found if isinstance(path, Path)]
 
+    def triggers(wildcards):
+        return [str(rerun_on(wildcards)), *named_files(wildcards)]
+
     def files(wildcards, input, output):
         paths = {"inputs": dict(input.items()), "outputs": dict(output.items())}
-        return json.dumps({**paths, "work": WORK, "named_files": named_files(wildcards)})
+        return json.dumps({**paths, "work": WORK, "triggers": triggers(wildcards)})
 
     return {
         "step": name,
         "code": PLAN.code[name],
         "libraries": str(PLAN.libraries),
         "values": values,
-        "named_files": named_files,
+        "triggers": triggers,
         "files": files,
     }
 
 
 def source(key):
-    """For `step`: the path of one of the three inputs as `key`, with its digest."""
-    return {key: lambda _: PLAN.source(key), f"{key}_digest": lambda _: PLAN.digests.get(key)}
+    """For `step`: the path of one of the three inputs as `key`, and its digest to rerun on."""
+    return {key: lambda _: PLAN.source(key), "rerun_on": lambda _: PLAN.digests.get(key)}
 
 
 def needs(memory_mb, minutes, *, of=None, memory_per_gb=0, minutes_per_gb=0):

@@ -9,8 +9,10 @@ import time
 from contextlib import contextmanager
 
 import pytest
+from pydantic import ValidationError
 
 from facevoice.errors import InputError
+from facevoice.pipeline.code_digest import code_digest
 from facevoice.steps.__main__ import run_job
 from tests.pipeline.running import ROOT, SMALL, command, differences, planned, run
 
@@ -20,6 +22,7 @@ CLUSTERS = {"sweep_people": 1, "measure_agreement": 1, "train_ltc": 1}
 FEATURES = {"gather_features": 1, **CLUSTERS}
 TABLES = {"gather_clips": 1, "describe_cleaning": 1, **FEATURES}
 ONE_SHARD = {"clean_shard": 1, "extract_features": 1, **TABLES}
+BOTH_SHARDS = {**ONE_SHARD, "clean_shard": 2, "extract_features": 2}
 ASD = {"train_asd": 1, "evaluate_asd": 1}
 CLIP = "in/recordings/person007/clip1.mp4"
 
@@ -71,7 +74,7 @@ def changed(path, edit):
         ("asd.two_tower.max_epochs=1", {}),
         ("seed=1", {**CLUSTERS, **ASD, "fit_au": 1}),
         ("features.low_hz=50", {"extract_features": 2, "describe_cleaning": 1, **FEATURES}),
-        ("media.max_yaw=30", {**TABLES, "clean_shard": 2, "extract_features": 2}),
+        ("media.max_yaw=30", BOTH_SHARDS),
     ],
 )
 def test_a_setting(project, setting, expected):
@@ -95,6 +98,8 @@ def longer(content):
         ("code/src/facevoice/ltc/classifier.py", longer, {"train_ltc": 1}),
         ("code/src/facevoice/steps/gather_features.py", longer, FEATURES),
         ("code/src/facevoice/commands/draw.py", longer, {}),
+        ("code/src/facevoice/asd/shipped/README.md", longer, {}),
+        ("code/src/facevoice/asd/shipped/sync.safetensors", longer, {**BOTH_SHARDS, **ASD}),
     ],
 )
 def test_a_file(project, file, edit, expected):
@@ -146,3 +151,11 @@ def test_killed_runs_on_one_core_in_another_folder_end_in_the_same_bytes(project
 def test_a_waiting_job_stops_if_its_code_has_changed():
     with pytest.raises(InputError, match="code changed"):
         run_job("fit_au", "the digest of an earlier version", {})
+
+
+@pytest.mark.parametrize("part", ["inputs", "values"])
+def test_a_step_refuses_what_it_does_not_take(tmp_path, part):
+    job = {"inputs": {}, "outputs": {"out": tmp_path / "out"}, "values": {"rows": 10, "seed": 0}}
+    job[part]["sede"] = 1
+    with pytest.raises(ValidationError, match="sede"):
+        run_job("generate_au_tables", code_digest("generate_au_tables"), job)

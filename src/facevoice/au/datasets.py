@@ -1,7 +1,6 @@
 """Finds the data sets in a folder of tables, and reads them into one set of rows."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from facevoice.au.settings import AuSettings, DatasetSettings
 from facevoice.errors import InputError
 from facevoice.face.landmark_tables import has_landmarks, landmark_source, read_landmark_rows
 from facevoice.io.delimited import SUFFIXES, Table, find_table
+from facevoice.io.folders import walk
 
 _HALF_OF_PAIR = re.compile(r"(?:(.*)[_ -])?(labels|landmarks)", re.IGNORECASE)
 _SUBJECT = ("subject", "subject_id", "participant", "person")
@@ -77,17 +77,11 @@ def read_au_tables(folder: Path, settings: AuSettings) -> AuData:
     )
 
 
-def _visible_files(folder: Path) -> Iterator[Path]:
-    for path in sorted(folder.iterdir()):
-        if not path.name.startswith((".", "~$", "__MACOSX")):
-            yield from _visible_files(path) if path.is_dir() else [path]
-
-
 def _find_sources(folder: Path) -> tuple[list[_Source], int]:
     sources: list[_Source] = []
     halves: dict[str, tuple[str, dict[str, Table]]] = {}
     ignored = 0
-    for path in _visible_files(folder):
+    for path in sorted(folder / name for name, _ in walk(folder)):
         table = None
         if path.suffix.lower() in SUFFIXES:
             table = find_table(path, _is_header)

@@ -9,12 +9,8 @@ from pathlib import Path
 from facevoice.corpus.entries import Entry, Region, Selection
 from facevoice.errors import InputError
 from facevoice.io.delimited import SUFFIXES, find_table
+from facevoice.stats.splits import SPLIT_WORDS
 
-_SPLITS = {
-    **dict.fromkeys(["train", "training"], "train"),
-    **dict.fromkeys(["val", "valid", "validation", "dev"], "val"),
-    **dict.fromkeys(["test", "testing"], "test"),
-}
 _REGIONS: dict[str, Region] = {
     "left": (0, 0, 0.5, 1),
     "right": (0.5, 0, 1, 1),
@@ -97,9 +93,9 @@ class _Rows:
             if name not in _OWN_COLUMNS
         }
         if split := columns.get("split"):
-            if split.lower() not in _SPLITS:
+            if split.lower() not in SPLIT_WORDS:
                 raise ValueError(f"{split!r} is not a split. Write train, val or test")
-            columns["split"] = _SPLITS[split.lower()]
+            columns["split"] = SPLIT_WORDS[split.lower()]
         return Entry(row["file"], self._locate(row["file"]), person, _selection(row), columns, line)
 
     def _first_spelling(self, column: str, cell: str) -> str:

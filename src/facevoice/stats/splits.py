@@ -8,6 +8,13 @@ from numpy.typing import ArrayLike
 
 from facevoice.errors import TooLittleData
 
+SPLIT_WORDS = {
+    **dict.fromkeys(["train", "training"], "train"),
+    **dict.fromkeys(["val", "valid", "validation", "dev"], "val"),
+    **dict.fromkeys(["test", "testing"], "test"),
+}
+"""What users call each split."""
+
 
 def _queue(groups: ArrayLike, strata: ArrayLike | None, rng: np.random.Generator) -> np.ndarray:
     """Each row's place in a shuffled queue of the groups, in which strata stand together."""

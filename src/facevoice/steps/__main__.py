@@ -19,6 +19,8 @@ from facevoice.errors import InputError
 from facevoice.pipeline.code_digest import code_digest
 from facevoice.pipeline.ownership import owner_is_gone
 
+_FOR_THE_DAG = {"history", "generated", "after", "result", "index"}
+"""Names of the inputs and outputs that only order the jobs. A step must take all others."""
 _THREAD_VARIABLES = ["OMP", "OPENBLAS", "MKL", "NUMBA"]
 
 
@@ -55,12 +57,14 @@ def run_job(name: str, code: str, job: dict[str, Any]) -> None:
     gc.freeze()
     gc.enable()
     wanted = inspect.signature(run).parameters
-    offered = {**job["inputs"], **job["outputs"], **job["values"]}
+    files = {**job["inputs"], **job["outputs"]}
+    offered = {key: path for key, path in files.items() if key in wanted or key not in _FOR_THE_DAG}
+    offered |= job["values"]
     if "scratch" in wanted:
         offered["scratch"] = _scratch(name, code, job)
     print(f"{name} starts", file=sys.stderr, flush=True)
     start = time.perf_counter()
-    validate_call(run)(**{key: value for key, value in offered.items() if key in wanted})
+    validate_call(run)(**offered)
     print(f"{name} took {time.perf_counter() - start:.3f} s", file=sys.stderr)
     if "scratch" in wanted:
         shutil.rmtree(offered["scratch"].parent)

@@ -3,7 +3,7 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -19,9 +19,9 @@ from facevoice.asd.data.ava_format import (
     read_annotations,
 )
 from facevoice.errors import InputError
+from facevoice.io.folders import walk
+from facevoice.stats.splits import SPLIT_WORDS
 
-_SPLITS = {"train": "train", "training": "train", "val": "val", "valid": "val", "test": "test"}
-_SPLITS |= {"validation": "val", "testing": "test"}
 _CROPS, _TRACK_AUDIO = "clips_videos", "clips_audios"
 _IMAGES = {".jpg", ".jpeg", ".png"}
 _AUDIO = {".wav", ".flac", ".mp3", ".m4a", ".ogg", ".opus"}
@@ -33,15 +33,9 @@ def _portable(name: str) -> str:
     return re.sub(r"[:_\-\uf03a]", "_", name)
 
 
-def _walk(root: Path) -> Iterator[Path]:
-    for folder, folders, files in os.walk(root, followlinks=True):
-        folders[:] = sorted(f for f in folders if f not in (_CROPS, _TRACK_AUDIO) and f[0] != ".")
-        yield from (Path(folder, file) for file in sorted(files) if file[0] != ".")
-
-
 def _split_named(parts: Iterable[str]) -> str | None:
     words = (word for part in parts for word in re.split(r"[\W_]+", part.lower()))
-    return next((_SPLITS[word] for word in words if word in _SPLITS), None)
+    return next((SPLIT_WORDS[word] for word in words if word in SPLIT_WORDS), None)
 
 
 def _per_track(root: Path, name: str) -> dict[tuple[str, str], Path]:
@@ -133,7 +127,8 @@ def check_data_set(root: Path) -> pd.DataFrame:
 
     Paths are relative to `root`, and empty where they don't apply. `split` is empty if unnamed.
     """
-    faults, files = _Faults(), list(_walk(root))
+    found = (root / name for name, _ in walk(root, skipping=(_CROPS, _TRACK_AUDIO)))
+    faults, files = _Faults(), sorted(found, key=lambda path: (path.parent.parts, path.name))
     rows = _merge_dialects(_read_tables(root, files, faults), faults)
     films = {path.stem: path for path in files if path.suffix.lower() in _VIDEO}
     sounds = films | {path.stem: path for path in files if path.suffix.lower() in _AUDIO}
