@@ -12,7 +12,6 @@ import pandas as pd
 from PIL import Image
 
 from benchmarks.ship_detector import (
-    FALSE_ALARMS,
     INPUT,
     RECIPE,
     always_trained_on,
@@ -35,13 +34,14 @@ from facevoice.media.encode import VideoWriter
 RESULTS = Path("results/asd_grid")
 FOLDS = [RESULTS / f"variants/asd.fold-{fold}/asd" for fold in range(4)]
 _STORE = "work/tracks/recordings/tracks.parquet"
+_FALSE_ALARMS = 0.07  # A dub here is the same voice saying nearly the same words.
 _DUBS, _POOR_CLIPS = 5, 14
 
 
 def train(grid: pd.DataFrame) -> None:
     sheet = pd.concat([grid, always_trained_on()])
     variants = [{"asd.fold": fold} for fold in range(len(FOLDS))]
-    asd = {"models": ["sync", "correlator"], "sync": RECIPE, "false_alarms": FALSE_ALARMS}
+    asd = {"models": ["sync", "correlator"], "sync": RECIPE, "false_alarms": _FALSE_ALARMS}
     run_pipeline(RESULTS.name, sheet, "asd", variants=variants, asd=asd)
 
 

@@ -8,6 +8,7 @@ Design on the design half alone. The figures in the manual are the reporting hal
 import argparse
 from concurrent.futures import ProcessPoolExecutor
 from itertools import cycle, repeat
+from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,6 +18,7 @@ from fixtures import who_speaks
 from fixtures.conversations import ALL_AT_ONCE, PARTICIPANTS
 from fixtures.ordinary import Half, wild_clips
 
+_SPAWN = get_context("spawn")  # A fork would hang on FFmpeg's threads.
 _AS_LIVE = ("--look-ahead", "0.2")
 
 
@@ -34,7 +36,7 @@ def cleaning(half: Half, folder: Path) -> None:
 
 def dubbing(half: Half, folder: Path) -> None:
     pairs = who_speaks.with_strangers(wild_clips(half))
-    with ProcessPoolExecutor(2) as pool:
+    with ProcessPoolExecutor(2, _SPAWN) as pool:
         for case in [*((name,) for name in who_speaks.CONDITIONS), ("as it came", *_AS_LIVE)]:
             rows = pd.concat(pool.map(who_speaks.dubbing_rows, pairs, *map(repeat, case)))
             _show_rates(f"dubbing of {len(pairs)} clips, {' '.join(case)}", rows)
@@ -42,7 +44,7 @@ def dubbing(half: Half, folder: Path) -> None:
 
 def pairs(half: Half, folder: Path) -> None:
     beside = who_speaks.with_strangers(wild_clips(half))
-    with ProcessPoolExecutor(2) as pool:
+    with ProcessPoolExecutor(2, _SPAWN) as pool:
         right = list(pool.map(who_speaks.picks_the_right_face, beside, cycle([True, False])))
     print(f"side by side: the right face in {sum(right)} of {len(right)}")
 

@@ -28,7 +28,7 @@ RECIPE = {"max_epochs": 1, "batches_per_epoch": 1000}
 """One long epoch, so that the people who set the thresholds choose nothing about the weights."""
 _UNSEEN = ["s2", "s4"]  # GRID speakers whom the tests rely on the model not to know.
 _DRAWN_CLIPS = 24
-FALSE_ALARMS = 0.015
+_FALSE_ALARMS = 0.015
 """The share of dubbed speech above the threshold. Marks outlast it, and so cover more."""
 
 
@@ -69,7 +69,7 @@ def main() -> None:
     sheet = pd.concat([seen, others, sheet_of(wild_clips("design"), "val")])
     # At few false alarms, the correlator would mark hardly anyone.
     variants = [{"asd.models": ["sync"]}, {"asd.models": ["correlator"], "asd.false_alarms": None}]
-    asd = {"pick_on": "val", "false_alarms": FALSE_ALARMS, "sync": RECIPE}
+    asd = {"pick_on": "val", "false_alarms": _FALSE_ALARMS, "sync": RECIPE}
     config = {"variants": variants, "asd": asd}
     run_pipeline("GRID_HDTF_CREMA-D_and_drawn_faces", sheet, "asd", **config)
     for model in ("sync", "correlator"):

@@ -9,6 +9,7 @@ extra chances. The constants were set on the design half of the ordinary clips a
 that docs/accuracy.md describes.
 """
 
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -137,7 +138,8 @@ def gather_evidence(face: FaceCues, sound: SoundCues, first: int, prior: Prior) 
     exists = (face_at >= 0) & (sound_at >= 0) & (sound_at < len(sound.heard))
     face_at, sound_at = face_at.clip(min=0), sound_at.clip(0, len(sound.heard) - 1)
 
-    similarity = np.vecdot(face.embedding[face_at], sound.embedding[sound_at])
+    by_lag = zip(np.broadcast_to(face_at, sound_at.shape).T, sound_at.T, strict=True)
+    similarity = np.stack([np.vecdot(face.embedding[f], sound.embedding[s]) for f, s in by_lag], 1)
     expected = face.clarity[face_at] * sound.clarity[sound_at]
     similarity *= prior.match_scale * expected**2
     # The other lags show how well these lips match this voice by chance.
@@ -148,8 +150,10 @@ def gather_evidence(face: FaceCues, sound: SoundCues, first: int, prior: Prior) 
     talking = (_TALKING_WEIGHT * log_odds * face.seen)[face_at]
 
     before = _SHORT_PAUSE - 1 if prior.causal else _SHORT_PAUSE // 2
-    around = sound_at[..., None] + np.arange(_SHORT_PAUSE) - before
-    heard = sound.heard.take(around, mode="clip").max(axis=2) * exists
+    around = range(-before, _SHORT_PAUSE - before)
+    heard = (
+        reduce(np.maximum, (sound.heard.take(sound_at + k, mode="clip") for k in around)) * exists
+    )
     # Lips that rest in a pause say nothing against its being their turn.
     talking = np.where(talking > 0, talking, talking * heard)
     log_likelihood = np.zeros((len(steps), len(_STATE_PRIOR), len(LAGS)))

@@ -14,7 +14,7 @@ from facevoice.voice.ranges import runs_of
 _SURELY_SPEAKS, _SURELY_NOT = 0.9, 0.1
 _SHORTEST_OWN, _SHORTEST_OTHER = 8, 12
 """Steps that must be sure: of a phrase for it to be their own, and of a turn for another's."""
-_LONGEST_LAPSE = 32
+_LONGEST_LAPSE = 32  # Steps.
 _SHORTEST_VOICE = 15  # Steps; a voice can't be told from less.
 _SURELY_SAME_VOICE = 0.08
 _SECOND_SPEAKER = int(1.5 * RATE)
@@ -92,7 +92,7 @@ def _compare_with_own_voice(whose: np.ndarray, voices: Voices) -> None:
         else:
             strangers.append(voice)
     rival = Voice.pooled(strangers) if strangers else None
-    for steps, voice in zip(doubted, voices.of_each(doubted) if doubted else [], strict=True):
+    for steps, voice in zip(doubted, voices.of_each(doubted), strict=True):
         if rival and voice.embedding @ rival.embedding > voice.embedding @ own.embedding:
             whose[steps] = Whose.OTHERS
         elif voice.likeness(own) < (0 if rival else -BENEFIT_OF_DOUBT):

@@ -10,6 +10,7 @@ from facevoice.asd.data.faces import RATE
 from facevoice.voice.voice_encoder import VoiceEncoder
 
 _SHORTEST_PIECE, _USUAL_PIECE = RATE, 2 * RATE
+_BATCH = 16
 _MOST_PIECES = 16  # More would not change what a voice is taken to sound like.
 # Nearly all speech by one person in one file is at least this alike, by the seconds compared.
 _SAME_VOICE = {0.5: 0.56, 1: 0.64, 1.6: 0.69, 3: 0.76, 6: 0.82}
@@ -52,8 +53,12 @@ class Voices:
         self._encoder, self._audio = encoder, audio
 
     def of_each(self, pieces: Sequence[np.ndarray]) -> list[Voice]:
-        embeddings = self._encoder([self._audio[steps].ravel() for steps in pieces])
-        return list(map(Voice, embeddings, (len(steps) / RATE for steps in pieces)))
+        voices: list[Voice] = []
+        for first in range(0, len(pieces), _BATCH):
+            batch = pieces[first : first + _BATCH]
+            embeddings = self._encoder([self._audio[steps].ravel() for steps in batch])
+            voices += map(Voice, embeddings, (len(steps) / RATE for steps in batch))
+        return voices
 
     def of(self, steps: np.ndarray) -> Voice:
         pieces = split_at_pauses(steps)
