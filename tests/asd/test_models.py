@@ -10,10 +10,12 @@ from facevoice.asd.models import sync
 from facevoice.asd.models.correlator import Correlator
 from facevoice.asd.models.inputs import flow_features
 from facevoice.asd.models.sync_network import SyncNetwork
+from facevoice.asd.models.towers import EMBEDDING
 from facevoice.asd.models.two_tower import TwoTower, VggTower
-from facevoice.asd.settings import AsdSettings
+from facevoice.asd.settings import AsdSettings, SyncSettings
 from facevoice.asd.training.augment import vary_crops
 from facevoice.asd.training.fitting import train_model
+from facevoice.asd.training.sync_batches import SyncBatches
 
 
 def parameters(model):
@@ -123,6 +125,16 @@ def test_sync_trains_to_the_same_bytes_and_scores_faces_without_a_mesh(
     for look_ahead in (1.0, np.inf):
         logits = score_examples(scorer, store, val, look_ahead, controls=True)
         assert logits.shape == (4, parts["val"]["times_rows"].sum()) and np.isfinite(logits).all()
+
+
+def test_clarity_that_has_sunk_to_nothing_is_pulled_back_up(store):
+    torch.manual_seed(0)
+    model, rng = SyncNetwork(), np.random.default_rng(0)
+    model.face["last"].bias.data[EMBEDDING] = -9
+    batches = SyncBatches(store, store.tracks, SyncSettings(batch_frames=150))
+    batch = batches.load(batches.plan(rng)[0], rng)
+    batches.loss(model, {name: torch.as_tensor(x) for name, x in batch.items()}).backward()
+    assert model.face["last"].bias.grad[EMBEDDING] < -1
 
 
 def test_a_threshold_can_be_set_by_its_false_alarms(store):

@@ -10,7 +10,7 @@ from facevoice.asd.models.towers import neighbours, pad, window_sum
 
 _DROPOUT = 0.15
 _SHARPNESS = 10
-_CLARITY_WEIGHT = 3
+_CLARITY_WEIGHT, _LEAST_CLARITY = 3, 0.02
 _CONTEXT = (-2, -1, 0, 1, 2)
 """The steps whose embeddings the contrastive term compares as one."""
 _LONGEST_LAG, _LAG_PENALTY = 5, 0.3
@@ -90,5 +90,7 @@ def sync_loss(model: SyncNetwork, faces: dict[str, Tensor], sounds: dict[str, Te
         loss += _contrastive(face, aligned, counted, sounds["same_sound"]) / len(voices)
         expected = face_clarity[:tracks] * clarity.take_along_dim(in_step, dim=1)
         errors = (expected - (face * aligned).sum(2).detach()) ** 2
+        # Until the embeddings meet, the target is 0, and a sigmoid that gets there never returns.
+        loss += (_LEAST_CLARITY / expected.float().mean().clip(min=1e-12)).log().clip(min=0)
         loss += _CLARITY_WEIGHT * (errors * counted).sum() / counted.sum().clip(min=1)
     return loss
