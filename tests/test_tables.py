@@ -110,5 +110,5 @@ def test_what_the_csv_module_writes_is_read_back(tmp_path_factory, rows, delimit
 
 
 def test_importing_it_loads_no_array_library():
-    check = "import sys, facevoice.tables; sys.exit('numpy' in sys.modules)"
+    check = "import sys, facevoice.io.delimited; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", check]).returncode == 0

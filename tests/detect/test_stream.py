@@ -78,10 +78,11 @@ def test_streaming_gives_the_scores_of_the_whole_track(model, look_ahead, batch)
     assert look_ahead - 1e-6 <= min(waits) <= max(waits) <= look_ahead + batch + 0.041
 
 
-def test_a_mark_lasts_down_to_half_the_score_that_starts_it():
-    scores = np.array([0.4, 0.6, 0.3, 0.25, 0.2, 0.4, 0.5])
+@pytest.mark.parametrize(("look_ahead", "start"), [(1.0, 0.5), (0.2, 0.25)])
+def test_a_mark_lasts_down_to_half_the_score_that_starts_it(look_ahead, start):
+    scores = start * np.array([0.8, 1.2, 0.6, 0.5, 0.4, 0.8, 1])
     detector = SimpleNamespace(
-        look_ahead=1.0, scorer=SimpleNamespace(pixels=()), score_face=lambda *_: scores
+        look_ahead=look_ahead, scorer=SimpleNamespace(pixels=()), score_face=lambda *_: scores
     )
     stream = SpeakerStream(detector, OneFace(), batch=1)
     assert not list(feed(stream, sound(1)[: 7 * 640]))

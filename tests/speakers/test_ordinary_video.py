@@ -16,7 +16,7 @@ PEOPLE = PARTICIPANTS["reporting"]
 
 @pytest.fixture(scope="module")
 def pairs():
-    return who_speaks.with_strangers(wild_clips("reporting"))[::8]
+    return who_speaks.with_strangers(wild_clips("reporting"))[::4]
 
 
 @pytest.fixture(scope="module")
@@ -27,13 +27,18 @@ def dubbing(pairs):
     return {condition: rates(condition) for condition in who_speaks.CONDITIONS}
 
 
-def test_the_main_job_keeps_the_speech_of_people_who_talk_alone(tmp_path):
+def test_cleaning_keeps_the_speech_of_people_who_talk_alone(tmp_path):
+    speech, clips = who_speaks.lone_speech_kept(wild_clips("reporting"), tmp_path)
+    assert speech >= 0.95 and clips >= 0.98
+
+
+def test_the_main_job_runs_to_its_report(tmp_path):
     clips = wild_clips("reporting")[::3]
     sheet = pd.DataFrame({"file": clips, "person": [clip.parent.name for clip in clips]})
     sheet.to_csv(tmp_path / "clips.csv", index=False)
     printed = run(tmp_path, "recordings=clips.csv", settings=SMALL)
     results = tmp_path / "results/clips"
-    assert min(who_speaks.share_kept(results, clips)) >= 0.95
+    assert pd.read_parquet(results / "media/clips.parquet")["has_speech"].mean() >= 130 / 136
     assert "Warning" not in printed and (results / "report.html").exists()
     assert "ap" in json.loads((results / "summary.json").read_text())["asd"]["sync"]
 

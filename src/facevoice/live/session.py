@@ -14,7 +14,6 @@ import av
 import numpy as np
 from PIL import Image
 
-from facevoice.asd.detector import THRESHOLD
 from facevoice.errors import InputError
 from facevoice.speakers.frames import Frame, SeenFace
 from facevoice.speakers.marking import mark_faces
@@ -68,7 +67,7 @@ class Session:
         self._scored = {face.track: latest.get(face.track, face) for face in self._faces}
         return {
             "time": self.stream.heard,
-            "mark_from": THRESHOLD,
+            "mark_from": self.stream.mark_from,
             "new_frame": bool(seen),
             "faces": self._faces_as_json(),
             "energy": energy,

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from facevoice.asd.data.faces import FaceTrack, describe_face, lip_opening, squares_around
-from facevoice.asd.detector import THRESHOLD
 from facevoice.face.crops import grey_crop
 from facevoice.face.tracker import FaceTracker
 
@@ -24,10 +23,10 @@ class SeenFace:
     lag: float | None = None
     """Seconds by which its sound is late, where the model looks for that."""
 
-    def mark(self, score: float, was_speaking: bool) -> None:
-        """A mark begins at the threshold and lasts down to half that, so it is steady."""
+    def mark(self, score: float, start: float, was_speaking: bool) -> None:
+        """A mark begins at the score `start` and lasts down to half that, so it is steady."""
         self.score = round(float(score), 6)
-        self.speaking = self.score >= (THRESHOLD / 2 if was_speaking else THRESHOLD)
+        self.speaking = self.score >= (start / 2 if was_speaking else start)
 
 
 class Frame(NamedTuple):

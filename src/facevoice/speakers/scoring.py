@@ -8,7 +8,7 @@ from math import inf
 import numpy as np
 
 from facevoice.asd.data.faces import FaceTrack
-from facevoice.asd.detector import Detector
+from facevoice.asd.detector import THRESHOLD, Detector
 from facevoice.face.tracker import FaceTracker
 from facevoice.media.sound import Sound
 from facevoice.speakers.frames import Frame, SeenFace, find_faces
@@ -92,7 +92,7 @@ def _in_order(times: list[float], rows: np.ndarray) -> Iterator[Frame]:
         frame = Frame(time, [])
         for _, track, box, score, lag in rows[begin:end].tolist():
             face = SeenFace(track, box, lag=lag)
-            face.mark(score, was_speaking[track])
+            face.mark(score, THRESHOLD, was_speaking[track])
             was_speaking[track] = face.speaking
             frame.faces.append(face)
         yield frame

@@ -7,7 +7,7 @@ from math import inf
 import numpy as np
 
 from facevoice.asd.data.faces import FaceTrack
-from facevoice.asd.detector import HISTORY, Detector
+from facevoice.asd.detector import HISTORY, THRESHOLD, Detector
 from facevoice.asd.lag import LAGS, commonest_lag
 from facevoice.asd.streaming import GrowingTrack
 from facevoice.face.tracker import FaceTracker
@@ -16,6 +16,8 @@ from facevoice.voice.settings import SAMPLE_RATE
 
 LONGEST_WAIT = 2.0
 """Seconds that the picture may lag behind the sound before scoring goes on without it."""
+# By look-ahead. With little, evidence builds up as the speech goes on, and waiting is delay.
+_MARK_FROM = {0.2: THRESHOLD / 2, 1.0: THRESHOLD}
 # The two-tower models hear this far before their first frame.
 _SOUND_MARGIN = 2.0
 
@@ -63,6 +65,11 @@ class SpeakerStream:
         """The commonest lag so far in seconds, if it can be told."""
         return commonest_lag(self._seconds_by_lag)
 
+    @property
+    def mark_from(self) -> float:
+        """The score that starts a mark."""
+        return float(np.interp(self.detector.look_ahead, [*_MARK_FROM], [*_MARK_FROM.values()]))
+
     def hear(self, samples: np.ndarray) -> None:
         """Add the next 16 kHz mono samples."""
         self._sound = np.concatenate([self._sound, samples], dtype=np.float32)
@@ -101,9 +108,9 @@ class SpeakerStream:
         sound_start = self.heard - len(self._sound) / SAMPLE_RATE
         track = FaceTrack.joined(history.views, self.detector.scorer.pixels)
         scores = history.growing.score(self.detector, track, frames, self._sound, sound_start)
-        lag = self.lag
+        mark_from, lag = self.mark_from, self.lag
         for at, score in enumerate(scores, frames.start):
-            history.faces[at].mark(score, at > 0 and history.faces[at - 1].speaking)
+            history.faces[at].mark(score, mark_from, at > 0 and history.faces[at - 1].speaking)
             history.faces[at].lag = lag
 
     def _forget_before(self, time: float) -> None:
