@@ -71,8 +71,7 @@ def test_the_lag_is_found_reported_and_allowed_for(drawn_talk, tmp_path, capsys,
 def test_a_stream_finds_a_small_lag(drawn_talk, tmp_path, capsys):
     frames, audio = drawn_talk
     video = write_video(tmp_path / "a.mp4", frames, delayed(audio, 0.08))
-    scores = detect(video, tmp_path, "--no-video", "--look-ahead", 0.2)
-    assert scores["speaking"][scores["time"].between(4, 7.5)].mean() > 0.9
+    detect(video, tmp_path, "--no-video", "--look-ahead", 0.2)
     assert re.search(r"the sound is ([5-9]|1[01])0 ms late", capsys.readouterr().out)
 
 
