@@ -104,7 +104,8 @@ def test_a_phones_video_keeps_its_sound_in_step(two_people, tmp_path):
     scores = detect(tmp_path / "phone.mkv", tmp_path / "out")
     assert_in_turn(scores)
     with Recording(tmp_path / "out" / "annotated.mp4") as video:
-        assert (video.video_stream.width, video.audio_stream.channels) == (720, 2)
+        assert video.video_stream.codec_context.width == 720
+        assert video.audio_stream.codec_context.channels == 2
         kept = video.sound().read(0, len(audio))
         times = [time for time, _ in video.frames()]
     np.testing.assert_allclose(times, scores["time"].unique(), atol=0.002)

@@ -128,6 +128,12 @@ def test_the_default_track_is_played_unless_another_is_named(tmp_path, suffix):
         Recording(path, 3)
 
 
+def test_badly_encoded_tags_cost_nothing(tagged_in_latin_1):
+    with Recording(tagged_in_latin_1) as recording:
+        assert len(list(recording.frames())) == 8 * 25
+        assert len(recording.audio()) == pytest.approx(8 * 16_000, rel=0.01)
+
+
 def is_truncated(path):
     with Recording(path) as recording:
         recording.audio()

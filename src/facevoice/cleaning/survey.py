@@ -6,6 +6,7 @@ import numpy as np
 
 from facevoice.cleaning.settings import MediaSettings
 from facevoice.corpus.entries import Corpus, Entry
+from facevoice.media.container import pixels_of
 from facevoice.media.decode import Recording
 from facevoice.media.faults import UnusableFile
 
@@ -28,7 +29,7 @@ def _costs(entry: Entry, most_seconds: float) -> tuple[float, float, float]:
             length = max(end - (entry.selection.start or 0), 0)
             kept, seconds = min(length, most_seconds), _A_FILE + _A_SECOND_HEARD * length
             if video := recording.video_stream:
-                megapixels = video.width * video.height / 1e6
+                megapixels = pixels_of(video) / 1e6
                 seconds += kept * (_A_SECOND_WATCHED + _A_MEGAPIXEL_SECOND * megapixels)
             return length, seconds, kept * (_SOUND_BYTES + _FACE_BYTES * bool(video))
     return 0, _A_FILE, _SOUND_BYTES

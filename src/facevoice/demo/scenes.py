@@ -99,7 +99,9 @@ def _write_scene(
         box = (actor.portrait.box + np.tile([place * _SIDE, 0], 2)) / frame_size
         frames = zip(times, actor.opening, actor.labels, sway(times, rng), strict=True)
         for time, opening, label, drift in frames:
-            crop = actor.portrait.image(opening).crop(tuple(actor.portrait.box + np.tile(drift, 2)))
+            # Pillow takes no NumPy integers.
+            corners = tuple((actor.portrait.box + np.tile(drift, 2)).tolist())
+            crop = actor.portrait.image(opening).crop(corners)
             crop.save(crops / f"{time:.2f}.jpg", quality=90)
             yield [video, f"{time:.2f}", *box.round(3), _LABELS[label], entity, label]
 

@@ -16,7 +16,7 @@ class AnnotatedVideo(VideoWriter):
     def __init__(self, path: Path, recording: Recording, first: np.ndarray) -> None:
         assert recording.video_stream and recording.audio_stream
         rate = float(recording.video_stream.guessed_rate or 25)
-        layout = "mono" if recording.audio_stream.channels == 1 else "stereo"
+        layout = "mono" if recording.audio_stream.codec_context.channels == 1 else "stereo"
         height, width = first.shape[:2]
         super().__init__(
             path, width, height, rate=rate, sample_rate=_SAMPLE_RATE, layout=layout, threads=0

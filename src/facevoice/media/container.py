@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import av
 from av.container import InputContainer
@@ -16,6 +16,9 @@ _OPTIONS = {
     "protocol_whitelist": "file",
     "format_whitelist": ",".join(sorted(av.formats_available - _PLAYLISTS)),
 }
+# Tags are often not UTF-8. From 19 on, av lets that pass, and refuses this argument.
+_AV_MAJOR = int(av.__version__.partition(".")[0])
+_LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if _AV_MAJOR < 19 else {}
 # FFmpeg only estimates the length of other formats, from a bit rate or the last timestamp.
 _STATE_A_LENGTH = {"mov", "matroska", "asf", "flv", "flac", "nistsphere"}
 _MP3_LENGTH_HEADERS = (b"Xing", b"Info", b"VBRI")
@@ -40,7 +43,7 @@ def _read(path: Path, start: int, size: int) -> bytes:
 
 def open_container(path: Path) -> InputContainer:
     try:
-        return av.open(str(path.absolute()), options=_OPTIONS, metadata_errors="ignore")
+        return av.open(str(path.absolute()), options=_OPTIONS, **_LENIENT_TAGS)
     except av.FFmpegError as error:
         fault, detail = Fault.UNREADABLE, f"{error.strerror}, check that it plays"
         with suppress(OSError, UnicodeDecodeError):
@@ -56,6 +59,10 @@ def _is_default(stream: Stream) -> bool:
     return bool(stream.disposition & Disposition.default)
 
 
+def pixels_of(video: av.VideoStream) -> int:
+    return video.codec_context.width * video.codec_context.height
+
+
 def choose_video(container: InputContainer) -> av.VideoStream | None:
     """The default stream, or else the largest. A sound file's cover is no video."""
     films = [
@@ -63,7 +70,7 @@ def choose_video(container: InputContainer) -> av.VideoStream | None:
         for stream in container.streams.video
         if stream.codec_context and not stream.disposition & Disposition.attached_pic
     ]
-    return max(films, key=lambda s: (_is_default(s), s.width * s.height), default=None)
+    return max(films, key=lambda s: (_is_default(s), pixels_of(s)), default=None)
 
 
 def choose_audio(path: Path, container: InputContainer, track: int | None) -> av.AudioStream | None:
@@ -71,7 +78,9 @@ def choose_audio(path: Path, container: InputContainer, track: int | None) -> av
     tracks = container.streams.audio
     if track is None:
         decodable = [stream for stream in tracks if stream.codec_context]
-        return max(decodable, key=lambda s: (_is_default(s), s.channels), default=None)
+        return max(
+            decodable, key=lambda s: (_is_default(s), s.codec_context.channels), default=None
+        )
     if not 0 <= track < len(tracks):
         detail = f"audio track {track + 1} of {len(tracks)}, choose another"
         raise UnusableFile(path, Fault.BAD_SELECTION, detail)

@@ -75,7 +75,8 @@ class Recording:
         if self._is_stated:
             self._check_length(self.declared_duration)
         if self.video_stream:
-            self._check_size(self.video_stream.width, self.video_stream.height)
+            decoder = self.video_stream.codec_context
+            self._check_size(decoder.width, decoder.height)
         self._pictures = PictureMaker()
         self._cursor: Iterator[tuple[float, av.VideoFrame]] = self._decode_video(0.0)
         self._ahead: tuple[float, av.VideoFrame] | None = None
@@ -137,13 +138,14 @@ class Recording:
 
     def sound(self, channel: int | None = None) -> Sound:
         """Read the file through: decode its sound (empty if it has none) and measure its length."""
-        channels = self.audio_stream.channels if self.audio_stream else 1
+        decoder = self.audio_stream.codec_context if self.audio_stream else None
+        channels = decoder.channels if decoder else 1
         if channel is not None and channel >= channels:
             detail = f"channel {channel + 1} of {channels}, correct the sheet"
             raise UnusableFile(self.path, Fault.BAD_SELECTION, detail)
         sound = Sound(max(channels, 1), channel)
         waiting, length = [], 0
-        layout = self.audio_stream.layout if self.audio_stream else "mono"
+        layout = decoder.layout if decoder else "mono"
         for samples in self.samples(SAMPLE_RATE, layout):
             waiting.append(samples)
             length += len(samples)
@@ -174,6 +176,7 @@ class Recording:
                 for packet in self._packets(container, indices):
                     span = packet_span(packet)
                     end_of_any = max(end_of_any, span[1] - self.origin if span else 0)
+                    assert packet.stream
                     if packet.stream.index not in self._indices:
                         continue
                     if span:
@@ -220,7 +223,9 @@ class Recording:
         self, container: InputContainer, index: int, target: float | None
     ) -> Iterator[av.VideoFrame]:
         """A stream's frames from about `target`, on the container's clock, or from the top."""
-        container.streams[index].codec_context.thread_count = 1
+        decoder = container.streams[index].codec_context
+        assert decoder
+        decoder.thread_count = 1
         jumps, _ = self._clock
         if target is not None and not jumps:
             container.seek(round(target * av.time_base))

@@ -35,12 +35,13 @@ class VideoWriter:
         self._video = self._container.add_stream(
             "libx264", Fraction(rate).limit_denominator(1001), options
         )
-        # H.264 in 4:2:0 needs even sides.
-        self._video.width, self._video.height = width // 2 * 2, height // 2 * 2
-        self._video.pix_fmt = "yuv420p"
-        self._video.codec_context.time_base = _TICK
-        self._video.codec_context.thread_count = threads
-        self._video.codec_context.thread_type = "FRAME"
+        self._size = (width // 2 * 2, height // 2 * 2)  # H.264 in 4:2:0 needs even sides.
+        encoder = self._video.codec_context
+        encoder.width, encoder.height = self._size
+        encoder.pix_fmt = "yuv420p"
+        encoder.time_base = _TICK
+        encoder.thread_count = threads
+        encoder.thread_type = "FRAME"
         self._audio = (
             self._container.add_stream("aac", sample_rate, _QUICK_AAC, layout=layout)
             if sample_rate
@@ -50,10 +51,9 @@ class VideoWriter:
 
     def add_frame(self, rgb: np.ndarray, time: float) -> None:
         even = rgb[: len(rgb) // 2 * 2, : rgb.shape[1] // 2 * 2]
-        if even.shape[:2] != (self._video.height, self._video.width):
+        if (even.shape[1], len(even)) != self._size:
             # A phone that is turned changes the picture's shape, which gets bars, not a stretch.
-            size = (self._video.width, self._video.height)
-            even = np.asarray(ImageOps.pad(Image.fromarray(rgb), size, color="black"))
+            even = np.asarray(ImageOps.pad(Image.fromarray(rgb), self._size, color="black"))
         frame = av.VideoFrame.from_numpy_buffer(np.ascontiguousarray(even), format="rgb24")
         frame.pts, frame.time_base = round(time / _TICK), _TICK
         self._container.mux(self._video.encode(frame))
@@ -61,9 +61,10 @@ class VideoWriter:
     def add_audio(self, samples: np.ndarray) -> None:
         """`samples` are (n,) or (n, channels)."""
         if self._audio and len(samples):
+            encoder = self._audio.codec_context
             planar = np.ascontiguousarray(samples.reshape(len(samples), -1).T, np.float32)
-            frame = av.AudioFrame.from_ndarray(planar, "fltp", self._audio.layout.name)
-            frame.sample_rate, frame.pts = self._audio.rate, self._samples
+            frame = av.AudioFrame.from_ndarray(planar, "fltp", encoder.layout.name)
+            frame.sample_rate, frame.pts = encoder.sample_rate, self._samples
             self._samples += len(samples)
             self._container.mux(self._audio.encode(frame))
 

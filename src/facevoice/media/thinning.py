@@ -29,6 +29,7 @@ def sparing(packets: Iterable[av.Packet], longest_gap: float) -> Iterator[av.Pac
             if not is_spare:
                 decoded.insert(place, span[0])
                 del decoded[:-_REORDERED]
+        assert packet.stream
         packet.stream.codec_context.skip_frame = "NONREF" if is_spare else "DEFAULT"
         yield packet
 

@@ -45,6 +45,7 @@ def packet_span(packet: av.Packet) -> tuple[float, float] | None:
 def _numbered(packets: Iterable[av.Packet]) -> Iterator[tuple[int, int, av.Packet]]:
     counts: Counter[int] = Counter()
     for packet in packets:
+        assert packet.stream
         stream = packet.stream.index
         yield stream, counts[stream], packet
         counts[stream] += 1

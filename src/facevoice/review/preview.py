@@ -26,7 +26,7 @@ def _as_mp3(audio: np.ndarray) -> bytes:
     mp3, samples = BytesIO(), np.clip(audio, -1, 1, dtype=np.float32)
     with av.open(mp3, "w", format="mp3") as container:
         stream = container.add_stream("libmp3lame", SAMPLE_RATE, layout="mono")
-        stream.bit_rate = _BIT_RATE
+        stream.codec_context.bit_rate = _BIT_RATE
         frame = av.AudioFrame.from_ndarray(samples[None], "fltp", "mono")
         frame.sample_rate, frame.pts = SAMPLE_RATE, 0
         container.mux(stream.encode(frame))
