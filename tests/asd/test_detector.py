@@ -17,7 +17,7 @@ from facevoice.face.crops import grey_crop
 from facevoice.face.tracker import FaceTracker
 from facevoice.io.checkpoints import save_checkpoint
 from facevoice.io.face_models import fetch_face_models
-from facevoice.io.sound_models import fetch_speech_encoder
+from facevoice.io.sound_models import SPEECH_ENCODER
 from facevoice.media.decode import Recording
 from facevoice.voice.ranges import speech_mask
 from facevoice.voice.speech import speech_segments
@@ -88,7 +88,7 @@ def test_the_shipped_model_listens_to_a_person_it_was_not_fitted_on(shared_data)
 
 def test_the_shipped_model_is_small_and_needs_no_torch():
     assert (SHIPPED / "sync.safetensors").stat().st_size < 2_000_000
-    fetch_speech_encoder()
+    SPEECH_ENCODER.fetch()
     code = (
         "import sys, numpy as np, facevoice.asd.detector as d;"
         "d.load_detector().score([0], np.ones((1, 68, 2)), np.ones(999)); print(*sys.modules)"

@@ -27,6 +27,7 @@ from facevoice.asd.settings import CHECKPOINT_KIND
 from facevoice.errors import InputError
 from facevoice.face.geometry import CROP_SIZE
 from facevoice.io.checkpoints import load_checkpoint, read_checkpoint
+from facevoice.io.sound_models import Weights
 
 THRESHOLD = 0.5
 """A face speaks where its score is at least this. Each checkpoint's scores are calibrated to it."""
@@ -143,7 +144,7 @@ def load_detector(
     look_ahead: float | None = None,
     accelerator: str = "cpu",
     *,
-    speech_encoder: Path | None = None,
+    speech_encoder: Weights | None = None,
 ) -> Detector:
     """A checkpoint from the pipeline, or by name the shipped `sync` (the default) or `correlator`.
 

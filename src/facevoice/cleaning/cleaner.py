@@ -30,6 +30,7 @@ from facevoice.face.covering import PARTS
 from facevoice.face.landmark_files import read_landmark_file
 from facevoice.face.mesh import SOURCE
 from facevoice.face.tracker import FaceTracker
+from facevoice.io.sound_models import Weights
 from facevoice.media.decode import Recording, check_file
 from facevoice.media.faults import Fault, UnusableFile
 from facevoice.media.photos import read_photo
@@ -49,7 +50,7 @@ class _Lacks(NamedTuple):
 
 class Cleaner:
     def __init__(
-        self, face_models: Path, settings: MediaSettings, sound_models: Sequence[Path] = ()
+        self, face_models: Path, settings: MediaSettings, sound_models: Sequence[Weights] = ()
     ) -> None:
         """`sound_models` serve to check the speaker: for speech, for voices and for overlap."""
         self._face_models, self._sound_models, self._settings = face_models, sound_models, settings
@@ -214,8 +215,9 @@ def _describe_streams(recording: Recording) -> dict[str, Any]:
     if video := recording.video_stream:
         facts |= {"kind": "video", "video_codec": video.codec_context.codec.canonical_name}
     if audio := recording.audio_stream:
-        codec = audio.codec_context.codec.canonical_name
-        facts |= {"audio_codec": codec, "sample_rate": audio.rate, "channels": audio.channels}
+        decoder = audio.codec_context
+        facts["audio_codec"] = decoder.codec.canonical_name
+        facts |= {"sample_rate": decoder.sample_rate, "channels": decoder.channels}
     return facts
 
 

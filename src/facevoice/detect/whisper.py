@@ -1,11 +1,16 @@
 """Whisper, from the Hugging Face hub by name or from a folder: languages, and words with times."""
 
+import shlex
+import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from safetensors import SafetensorError
 
 from facevoice.errors import InputError
+from facevoice.io import hub
 from facevoice.voice.settings import SAMPLE_RATE
 from facevoice.voice.signal import at_standard_level
 
@@ -16,6 +21,12 @@ _LOOP_COPIES, _SHORT_PHRASE = 3, 2  # Up to so many tokens need one more: "no, n
 _TOKENS_A_SECOND, _SPARE_TOKENS, _MOST_TOKENS = 16, 20, 400  # Nobody says more in the time.
 _UNSPACED = {"zh", "yue", "ja", "th", "lo", "my", "km", "bo"}
 _BROKEN = "\N{REPLACEMENT CHARACTER}"
+_FILES = [
+    *["config.json", "generation_config.json", "preprocessor_config.json", "normalizer.json"],
+    *["tokenizer.json", "tokenizer_config.json", "added_tokens.json", "special_tokens_map.json"],
+    *["vocab.json", "merges.txt", "model.safetensors"],
+]
+_OTHER_LAYOUTS = ["processor_config.json", "model.safetensors.index.json", "model-*.safetensors"]
 
 
 class Word(NamedTuple):
@@ -40,17 +51,21 @@ class Whisper:
             import transformers
         except ImportError:
             raise InputError(
-                "Subtitles need the 'subtitles' extra. In facevoice's folder, run: "
-                "pip install '.[subtitles]'"
+                "Subtitles need the 'subtitles' extra. Run: "
+                f"{shlex.quote(sys.executable)} -m pip install 'facevoice[subtitles]'"
             ) from None
+        folder = Path(name)
+        if not folder.is_dir():
+            way_out = "give --whisper a folder that holds the model"
+            folder = hub.download(name, _FILES, way_out, _OTHER_LAYOUTS)
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         try:
-            self._processor = transformers.WhisperProcessor.from_pretrained(name)
+            self._processor = transformers.WhisperProcessor.from_pretrained(folder)
             self._model: Any = transformers.WhisperForConditionalGeneration.from_pretrained(
-                name, use_safetensors=True, dtype="float32"
+                folder, use_safetensors=True, dtype="float32"
             )
-        except (OSError, ValueError, TypeError) as error:
+        except (OSError, ValueError, TypeError, SafetensorError) as error:
             raise InputError(
                 f"{name}: can't load this Whisper model ({str(error).splitlines()[0]}). Give "
                 "--whisper a name such as openai/whisper-base, or a folder with safetensors."
@@ -83,7 +98,8 @@ class Whisper:
         mel = self._features(audio).input_features[..., : 2 * len(positions)]
         states = gelu(encoder.conv2(gelu(encoder.conv1(mel)))).mT + positions
         for layer in encoder.layers:
-            states = layer(states, None)
+            output = layer(states, None)
+            states = output[0] if isinstance(output, tuple) else output  # Before transformers 5.4.
         start = torch.tensor([[config.decoder_start_token_id]])
         logits = self._model(
             encoder_outputs=(encoder.layer_norm(states),), decoder_input_ids=start

@@ -5,7 +5,8 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from facevoice.errors import InputError
-from facevoice.io.wheels import extract_from_wheel, has_digest
+from facevoice.io.digests import has_digest
+from facevoice.io.wheels import extract_from_wheel
 
 DETECTOR, MESH = "face_detection_full_range_sparse.tflite", "face_landmark.tflite"
 _SHA256 = {
@@ -20,6 +21,7 @@ _MEMBERS = [
 ]
 # The models are the same bytes on every platform, but not every platform has a wheel.
 _WHEEL = ["--platform=manylinux_2_28_x86_64", "--python-version=3.12", f"mediapipe=={_RELEASE}"]
+_OPTIONS = "face_models or --face-models"
 
 
 def _faults(folder: Path) -> list[str]:
@@ -31,7 +33,7 @@ def fetch_face_models(folder: Path | None = None) -> Path:
     if folder is None:
         folder = user_cache_path("facevoice") / f"mediapipe-{_RELEASE}"
         if _faults(folder):
-            way_out = f"set face_models to a folder with its {DETECTOR} and {MESH}"
+            way_out = f"name a folder that holds its {DETECTOR} and {MESH} with {_OPTIONS}"
             extract_from_wheel(_WHEEL, _MEMBERS, folder, way_out)
     if faults := _faults(folder):
         raise InputError(

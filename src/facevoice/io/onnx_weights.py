@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from google.protobuf.empty_pb2 import Empty
+from google.protobuf.message import DecodeError
 from google.protobuf.unknown_fields import UnknownFieldSet
 
 # Field numbers in onnx.proto: of a model, of its graph, and of a tensor.
@@ -16,7 +17,11 @@ _FLOAT32 = 1
 
 def _fields(message: bytes) -> dict[int, list[Any]]:
     fields = defaultdict(list)
-    for field in UnknownFieldSet(Empty.FromString(message)):
+    try:
+        parsed = Empty.FromString(message)
+    except DecodeError as error:
+        raise ValueError("This is no ONNX file.") from error
+    for field in UnknownFieldSet(parsed):
         fields[field.field_number].append(field.data)
     return fields
 

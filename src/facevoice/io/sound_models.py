@@ -5,32 +5,47 @@ encoder is Resemble AI's, from the Resemblyzer wheel. Both are under Apache-2.0.
 detector is pyannote's segmentation-3.0, under the MIT licence, from its ONNX copy on the hub.
 """
 
+import hashlib
+from collections.abc import Callable
 from contextlib import suppress
-from hashlib import sha256
+from dataclasses import dataclass
+from math import prod
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 from platformdirs import user_cache_path
 from safetensors import SafetensorError, safe_open
-from safetensors.numpy import save_file
+from safetensors.numpy import load_file, save
 
 from facevoice.errors import InputError
-from facevoice.io.wheels import extract_from_wheel, has_digest
+from facevoice.io import hub
+from facevoice.io.atomic import whole_or_nothing
+from facevoice.io.wheels import extract_from_wheel
 
-SPEECH_ENCODER, VOICE_ENCODER = "speech_encoder.safetensors", "voice_encoder.safetensors"
-OVERLAP_DETECTOR = "overlap_detector.safetensors"
+Weights = dict[str, np.ndarray]
 
-_WHISPER, _WHISPER_FILE = "openai/whisper-tiny", "model.safetensors"
-_WHISPER_COMMIT = "169d4a4341b33bc18d8881c4b69c2e104e1cc0af"
 _WHISPER_PREFIX = "model.encoder."
 _WHISPER_PARTS = ("conv", "embed_positions", "layers.0.", "layers.1.")
-_WHISPER_PARTS_SHA256 = "b794aa76fd3291259a82e794c42174c127eedb4034b38ae07cdc36497a04ecdd"
-_RESEMBLYZER, _RESEMBLYZER_FILE = "resemblyzer==0.1.4", "pretrained.pt"
-_RESEMBLYZER_SHA256 = "39373b86598fa3da9fcddee6142382efe09777e8d37dc9c0561f41f0070f134e"
-_PYANNOTE, _PYANNOTE_FILE = "onnx-community/pyannote-segmentation-3.0", "onnx/model.onnx"
-_PYANNOTE_COMMIT = "733a93b6473d019a773298e08cefa686894b1854"
-_PYANNOTE_SHA256 = "057ee564753071c0b09b5b611648b50ac188d50846bff5f01e9f7bbf1591ea25"
+_RESEMBLYZER_TENSORS = {
+    "similarity_bias": (6_675, (1,)),
+    "similarity_weight": (6_687, (1,)),
+    "linear.bias": (6_699, (256,)),
+    "linear.weight": (7_731, (256, 256)),
+    "lstm.weight_ih_l0": (269_883, (1024, 40)),
+    "lstm.weight_hh_l0": (433_723, (1024, 256)),
+    "lstm.weight_ih_l1": (1_482_299, (1024, 256)),
+    "lstm.weight_hh_l1": (2_530_875, (1024, 256)),
+    "lstm.weight_ih_l2": (3_579_451, (1024, 256)),
+    "lstm.weight_hh_l2": (4_628_027, (1024, 256)),
+    "lstm.bias_ih_l0": (5_676_603, (1024,)),
+    "lstm.bias_hh_l0": (5_680_699, (1024,)),
+    "lstm.bias_ih_l1": (5_684_795, (1024,)),
+    "lstm.bias_hh_l1": (5_688_891, (1024,)),
+    "lstm.bias_ih_l2": (5_692_987, (1024,)),
+    "lstm.bias_hh_l2": (5_697_083, (1024,)),
+}
+"""The first byte and the shape of each, in its checkpoint."""
 _PYANNOTE_NAMES = {
     "/sincnet/conv1d.0/Concat_2_output_0": "sincnet.conv1d.0.weight",
     "onnx::MatMul_915": "linear.0.weight",
@@ -43,109 +58,99 @@ _PYANNOTE_NAMES = {
     },
 }
 """For the weights that lost their names when the model was exported."""
-_WAY_OUT = "name a folder that holds {} with sound_models or --sound-models"
 
 
-def _cached(name: str) -> Path:
-    folder = user_cache_path("facevoice") / "sound-models"
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder / name
-
-
-def _keep(weights: dict[str, np.ndarray], path: Path) -> None:
-    """Whole or not at all, since another process may be reading it."""
-    with TemporaryDirectory(dir=path.parent) as scratch:
-        save_file(weights, Path(scratch, path.name))
-        Path(scratch, path.name).replace(path)
-
-
-def _download(model: str, file: str, commit: str) -> Path:
-    from huggingface_hub import hf_hub_download
-
-    try:
-        return Path(hf_hub_download(model, file, revision=commit))
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"The Hugging Face hub did not give {model}. Check the connection, or "
-            f"{_WAY_OUT.format(f'its {Path(file).name}')}. The hub's client said: {error}"
-        ) from None
-
-
-def _read_whisper(path: Path) -> dict[str, np.ndarray]:
-    """The parts that are used. A detector fits only the very weights that it was trained with."""
-    with suppress(OSError, SafetensorError, TypeError), safe_open(path, "numpy") as file:
-        names = sorted(name.removeprefix(_WHISPER_PREFIX) for name in file.offset_keys())
+def _read_whisper(path: Path) -> Weights:
+    with safe_open(path, "numpy") as file:
+        names = [name.removeprefix(_WHISPER_PREFIX) for name in file.offset_keys()]
         used = [name for name in names if name.startswith(_WHISPER_PARTS)]
-        weights = {name: file.get_tensor(_WHISPER_PREFIX + name) for name in used}
-        digest = sha256(b"".join(array.tobytes() for array in weights.values()))
-        if digest.hexdigest() == _WHISPER_PARTS_SHA256:
-            return weights
-    raise InputError(
-        f"{path}: missing, or not the weights of {_WHISPER}. Copy that model's {_WHISPER_FILE} "
-        "here, or name no folder of sound models."
-    )
+        return {name: file.get_tensor(_WHISPER_PREFIX + name) for name in used}
 
 
-def _read_resemblyzer(path: Path) -> dict[str, np.ndarray]:
-    if not has_digest(path, _RESEMBLYZER_SHA256):
-        raise InputError(
-            f"{path}: missing, or not the file from {_RESEMBLYZER} (its sha256 differs). Copy it "
-            "from that wheel, or name no folder of sound models."
-        )
-    import torch
-
-    state = torch.load(path, map_location="cpu", weights_only=True)["model_state"]
-    return {name: value.numpy().copy() for name, value in state.items()}
+def _read_resemblyzer(path: Path) -> Weights:
+    """As plain numbers. From 2.16, torch loads this old format only if it may run code from it."""
+    return {
+        name: np.fromfile(path, "<f4", prod(shape), offset=start).reshape(shape)
+        for name, (start, shape) in _RESEMBLYZER_TENSORS.items()
+    }
 
 
-def _read_pyannote(path: Path) -> dict[str, np.ndarray]:
-    if not has_digest(path, _PYANNOTE_SHA256):
-        raise InputError(
-            f"{path}: missing, or not the weights of {_PYANNOTE} (its sha256 differs). Copy that "
-            f"model's {_PYANNOTE_FILE} here, or name no folder of sound models."
-        )
+def _read_pyannote(path: Path) -> Weights:
     from facevoice.io.onnx_weights import read_onnx_weights
 
     weights = read_onnx_weights(path)
     return {_PYANNOTE_NAMES.get(name, name): values for name, values in weights.items()}
 
 
-def fetch_speech_encoder(folder: Path | None = None) -> Path:
-    """A file for `SpeechEncoder`: from the user's folder, or else from the hub, once."""
-    kept = _cached(SPEECH_ENCODER)
-    if folder:
-        _keep(_read_whisper(folder / _WHISPER_FILE), kept)
-    elif not kept.exists():
-        _keep(_read_whisper(_download(_WHISPER, _WHISPER_FILE, _WHISPER_COMMIT)), kept)
-    return kept
+@dataclass(frozen=True)
+class SoundModel:
+    name: str
+    source: str
+    """A model on the hub, or a requirement on PyPI."""
+    file: str
+    """Its path in the source."""
+    read: Callable[[Path], Weights]
+    sha256: str
+    """Of the weights that are used. A detector fits only the very ones that it was trained with."""
 
+    def fetch(self, folder: Path | None = None) -> Weights:
+        """From the user's folder, and then nothing is written. Or else from the source, once."""
+        if folder:
+            return self._read_from(folder)
+        kept = user_cache_path("facevoice") / "sound-models" / f"{self.name}.safetensors"
+        if weights := self._checked(load_file, kept):
+            return weights
+        weights = self._download()
+        with whole_or_nothing(kept) as partial:
+            partial.write_bytes(save(weights))
+        return weights
 
-def fetch_voice_encoder(folder: Path | None = None) -> Path:
-    """A file for `VoiceEncoder`: from the user's folder, or else from PyPI, once."""
-    kept = _cached(VOICE_ENCODER)
-    if folder:
-        _keep(_read_resemblyzer(folder / _RESEMBLYZER_FILE), kept)
-    elif not kept.exists():
+    def _checked(self, read: Callable[[Path], Weights], path: Path) -> Weights | None:
+        with suppress(OSError, ValueError, TypeError, LookupError, SafetensorError):
+            weights = read(path)
+            content = b"".join(weights[name].tobytes() for name in sorted(weights))
+            if hashlib.sha256(content).hexdigest() == self.sha256:
+                return weights
+        return None
+
+    def _read_from(self, folder: Path) -> Weights:
+        path = folder / Path(self.file).name
+        if weights := self._checked(self.read, path):
+            return weights
+        raise InputError(
+            f"{path}: missing, or not the weights of {self.source} (its sha256 differs). Copy its "
+            f"{self.file} here, or name no folder of sound models."
+        )
+
+    def _download(self) -> Weights:
+        file = Path(self.file)
+        way_out = f"name a folder that holds its {file.name} with sound_models or --sound-models"
+        if self.source in hub.PINS:
+            return self._read_from(hub.download(self.source, [self.file], way_out) / file.parent)
         with TemporaryDirectory() as scratch:
-            members = [f"resemblyzer/{_RESEMBLYZER_FILE}"]
-            way_out = _WAY_OUT.format(f"its {_RESEMBLYZER_FILE}")
-            extract_from_wheel([_RESEMBLYZER], members, Path(scratch), way_out)
-            _keep(_read_resemblyzer(Path(scratch, _RESEMBLYZER_FILE)), kept)
-    return kept
+            extract_from_wheel([self.source], [self.file], Path(scratch), way_out)
+            return self._read_from(Path(scratch))
 
 
-def fetch_overlap_detector(folder: Path | None = None) -> Path:
-    """A file for `OverlapDetector`: from the user's folder, or else from the hub, once."""
-    kept = _cached(OVERLAP_DETECTOR)
-    if folder:
-        _keep(_read_pyannote(folder / Path(_PYANNOTE_FILE).name), kept)
-    elif not kept.exists():
-        _keep(_read_pyannote(_download(_PYANNOTE, _PYANNOTE_FILE, _PYANNOTE_COMMIT)), kept)
-    return kept
-
-
-FETCHERS = {
-    SPEECH_ENCODER: fetch_speech_encoder,
-    VOICE_ENCODER: fetch_voice_encoder,
-    OVERLAP_DETECTOR: fetch_overlap_detector,
-}
+SPEECH_ENCODER = SoundModel(
+    "speech_encoder",
+    hub.WHISPER_TINY,
+    "model.safetensors",
+    _read_whisper,
+    "b794aa76fd3291259a82e794c42174c127eedb4034b38ae07cdc36497a04ecdd",
+)
+VOICE_ENCODER = SoundModel(
+    "voice_encoder",
+    "resemblyzer==0.1.4",
+    "resemblyzer/pretrained.pt",
+    _read_resemblyzer,
+    "8132a52c35faa1289d22b8cc8378555cfb4ec48db9f21cdd22ea99929f49a6a0",
+)
+OVERLAP_DETECTOR = SoundModel(
+    "overlap_detector",
+    hub.PYANNOTE,
+    "onnx/model.onnx",
+    _read_pyannote,
+    "1dcff24ab3ea59479bca20934f7e2c1c0fb75d66114f25e3331f91d87a079678",
+)
+SOUND_MODELS = {model.name: model for model in (SPEECH_ENCODER, VOICE_ENCODER, OVERLAP_DETECTOR)}

@@ -3,12 +3,12 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from facevoice.asd.data.sounds import STEP_SAMPLES
+from facevoice.io.sound_models import Weights
 from facevoice.speakers.lips import Lips
 from facevoice.speakers.voices import Encoder, ReadSound, Voices, voices_in, windows_of
 from facevoice.voice.overlap import OverlapDetector
@@ -23,7 +23,7 @@ class VoiceModels(NamedTuple):
     overlap: OverlapDetector
 
     @classmethod
-    def load(cls, voice_encoder: Path, overlap_detector: Path) -> "VoiceModels":
+    def load(cls, voice_encoder: Weights, overlap_detector: Weights) -> "VoiceModels":
         return cls(VoiceEncoder(voice_encoder), OverlapDetector(overlap_detector))
 
 

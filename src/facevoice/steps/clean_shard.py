@@ -5,6 +5,8 @@ from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
+from safetensors.numpy import load_file
+
 from facevoice.cleaning.cleaner import Cleaner
 from facevoice.cleaning.settings import MediaSettings
 from facevoice.corpus.listing import list_corpus
@@ -40,7 +42,7 @@ def run(
         if not stored[entry.clip].exists():
             rows_of_file[entry.path].append(entry)
 
-    cleaner = Cleaner(models, settings, sound_models)
+    cleaner = Cleaner(models, settings, [load_file(path) for path in sound_models])
     for path in with_progress(list(rows_of_file), f"cleaning shard {shard}", "recordings"):
         is_there = files.file(path).value != MISSING
         for clip in cleaner.clean_file(rows_of_file[path]):

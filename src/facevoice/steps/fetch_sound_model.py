@@ -1,10 +1,11 @@
 """Put a checked sound model where every job can read it."""
 
-import shutil
 from pathlib import Path
 
-from facevoice.io.sound_models import FETCHERS
+from safetensors.numpy import save
+
+from facevoice.io.sound_models import SOUND_MODELS
 
 
 def run(*, source: Path | None, model: Path) -> None:
-    shutil.copyfile(FETCHERS[model.name](source), model)
+    model.write_bytes(save(SOUND_MODELS[model.stem].fetch(source)))

@@ -3,24 +3,17 @@
 from pathlib import Path
 
 from facevoice.errors import InputError
+from facevoice.io import hub
 
 _FILE = "model.safetensors"
 
 
 def _locate(weights: str) -> Path:
-    if Path(weights).is_dir():
-        if not (Path(weights) / _FILE).is_file():
-            raise InputError(f"{weights}: there is no {_FILE} here. Add timm/vgg16.tv_in1k's.")
-        return Path(weights) / _FILE
-    from huggingface_hub import hf_hub_download
-
-    try:
-        return Path(hf_hub_download(weights, _FILE))
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"asd.transfer.weights={weights} is no folder, and the hub did not give it ({error}). "
-            f"Check the name and the connection, or name a folder that holds {_FILE}."
-        ) from None
+    way_out = f"set asd.transfer.weights to a folder that holds {_FILE}"
+    folder = Path(weights) if Path(weights).is_dir() else hub.download(weights, [_FILE], way_out)
+    if not (folder / _FILE).is_file():
+        raise InputError(f"{weights} has no {_FILE}. Give timm/vgg16.tv_in1k, or a copy of it.")
+    return folder / _FILE
 
 
 def run(*, weights: str, out: Path) -> None:

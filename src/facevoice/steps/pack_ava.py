@@ -4,6 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import pandas as pd
+from safetensors.numpy import load_file
 
 from facevoice.asd.data.ava_packing import pack_video
 from facevoice.asd.data.shared_parts import Shelf, link_part
@@ -33,4 +34,4 @@ def run(
             pack_video(part, ava, videos.get_group(video), mesh)
         check_inputs()  # Before the part counts as whole.
 
-    link_part(out, shelf, version, speech_encoder, fill)
+    link_part(out, shelf, version, load_file(speech_encoder), fill)

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pandas as pd
+from safetensors.numpy import load_file
 
 from facevoice.asd.data.recording_packing import pack_person
 from facevoice.asd.data.shared_parts import Shelf, link_part
@@ -30,4 +31,4 @@ def run(
             pack_person(part, store, own, seconds)
 
     rows = [(row.clip, store.key(row.clip), row.person, row.split) for row in videos.itertuples()]
-    link_part(out, shelf, digest_of([version, seconds, rows]), speech_encoder, fill)
+    link_part(out, shelf, digest_of([version, seconds, rows]), load_file(speech_encoder), fill)

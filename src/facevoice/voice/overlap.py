@@ -7,11 +7,9 @@ tells up to three voices apart, but often takes two for one, so only their numbe
 from collections.abc import Callable
 from functools import reduce
 from math import ceil
-from pathlib import Path
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from safetensors.numpy import load_file
 from scipy.special import softmax
 
 from facevoice.voice.lstm import Lstm
@@ -30,8 +28,8 @@ def _leaky(x: np.ndarray) -> np.ndarray:
 
 
 class OverlapDetector:
-    def __init__(self, path: Path) -> None:
-        self._weights = load_file(path)
+    def __init__(self, weights: dict[str, np.ndarray]) -> None:
+        self._weights = weights
         self._lstms = [[self._lstm(layer, way) for way in (0, 1)] for layer in range(_LSTMS)]
 
     def _lstm(self, layer: int, direction: int) -> Lstm:

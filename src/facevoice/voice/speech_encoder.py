@@ -3,10 +3,7 @@
 The audio is not padded to 30 s, and torch is not imported: either would cost more than the work.
 """
 
-from pathlib import Path
-
 import numpy as np
-from safetensors.numpy import load_file
 
 from facevoice.voice.signal import at_standard_level
 from facevoice.voice.spectrogram import mel_power
@@ -26,8 +23,8 @@ def _gelu(x: np.ndarray) -> np.ndarray:
 
 
 class SpeechEncoder:
-    def __init__(self, path: Path) -> None:
-        self._weights = load_file(path)
+    def __init__(self, weights: dict[str, np.ndarray]) -> None:
+        self._weights = weights
 
     def __call__(self, audio: np.ndarray) -> np.ndarray:
         """(rows, 384), a row centred on every 20 ms of up to 30 s of audio at any level."""

@@ -4,10 +4,8 @@ Embeddings serve to compare the voices within one file, and are never stored.
 """
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
-from safetensors.numpy import load_file
 
 from facevoice.voice.lstm import Lstm
 from facevoice.voice.spectrogram import mel_power
@@ -17,8 +15,7 @@ _RMS = 0.05  # It reads power, not its logarithm, so the level must be near that
 
 
 class VoiceEncoder:
-    def __init__(self, path: Path) -> None:
-        weights = load_file(path)
+    def __init__(self, weights: dict[str, np.ndarray]) -> None:
         self._layers = [
             Lstm(
                 weights[f"lstm.weight_ih_l{layer}"],

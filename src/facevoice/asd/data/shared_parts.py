@@ -1,13 +1,15 @@
 """Parts of the track store, kept under what they are made from, so that runs can share them."""
 
-import fcntl
 import os
 import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from filelock import FileLock
+
 from facevoice.asd.data.store import PartWriter, write_part
+from facevoice.io.sound_models import Weights
 
 
 class Shelf(NamedTuple):
@@ -17,7 +19,7 @@ class Shelf(NamedTuple):
 
 
 def link_part(
-    out: Path, shelf: Shelf, key: str, speech_encoder: Path, fill: Callable[[PartWriter], None]
+    out: Path, shelf: Shelf, key: str, speech_encoder: Weights, fill: Callable[[PartWriter], None]
 ) -> None:
     """Fill `out` with links to the part that has this key, made first if nobody has made it."""
     home = shelf.folder.expanduser().absolute() / out.name
@@ -26,8 +28,7 @@ def link_part(
     if not shelf.is_shared:
         for earlier in set(home.glob("*/")) - {part}:
             shutil.rmtree(earlier)
-    with (home / f"{key}.lock").open("w") as lock:
-        fcntl.lockf(lock, fcntl.LOCK_EX)  # A second run waits here, and then finds the part whole.
+    with FileLock(home / f"{key}.lock"):  # A second run waits here, and then finds the part whole.
         if not (part / "tracks.parquet").exists():
             with write_part(part, speech_encoder) as writer:
                 fill(writer)

@@ -2,12 +2,11 @@
 
 from functools import cached_property
 from math import ceil
-from pathlib import Path
 
 import numpy as np
 
 from facevoice.asd.data.faces import RATE
-from facevoice.io.sound_models import fetch_speech_encoder
+from facevoice.io.sound_models import SPEECH_ENCODER, Weights
 from facevoice.voice import speech_encoder
 from facevoice.voice.mfcc import log_mel, mfcc
 from facevoice.voice.settings import CVMC_MFCC, SAMPLE_RATE, MfccSettings
@@ -81,12 +80,12 @@ def silence(feature: str, steps: np.ndarray) -> np.ndarray:
 class SoundFeatures:
     """Gives a track's `mel`, `mfcc` or `whisper` rows. Whisper is loaded on first use."""
 
-    def __init__(self, speech_encoder: Path | None = None) -> None:
-        self._path = speech_encoder
+    def __init__(self, speech_encoder: Weights | None = None) -> None:
+        self._weights = speech_encoder
 
     @cached_property
     def _encoder(self) -> speech_encoder.SpeechEncoder:
-        return speech_encoder.SpeechEncoder(self._path or fetch_speech_encoder())
+        return speech_encoder.SpeechEncoder(self._weights or SPEECH_ENCODER.fetch())
 
     def __call__(
         self, feature: str, audio: np.ndarray, audio_start: float, steps: np.ndarray

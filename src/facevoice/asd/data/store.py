@@ -27,6 +27,7 @@ from facevoice.asd.data.sounds import (
     SoundFeatures,
 )
 from facevoice.io.atomic import whole_or_nothing
+from facevoice.io.sound_models import Weights
 from facevoice.io.versions import VERSION_KEY, check_version
 from facevoice.voice.ranges import speech_mask
 from facevoice.voice.speech import speech_segments
@@ -127,7 +128,7 @@ def _index_schema() -> pa.Schema:
 
 
 @contextmanager
-def write_part(folder: Path, speech_encoder: Path | None = None) -> Iterator[PartWriter]:
+def write_part(folder: Path, speech_encoder: Weights | None = None) -> Iterator[PartWriter]:
     """The index is written last, so a part that was cut short can't be opened."""
     folder.mkdir(parents=True, exist_ok=True)
     with ExitStack() as stack:
