@@ -29,6 +29,8 @@ def _check_config_files(argv: list[str]) -> None:
 
 
 def main(argv: list[str]) -> None:
+    if sys.platform == "win32":
+        raise InputError("The pipeline's jobs need a POSIX shell. On Windows, run it in WSL.")
     _check_config_files(argv)
     home = workflow_folder()
     shipped = "workflow/profiles/slurm"

@@ -1,6 +1,7 @@
 """The live page's server. It listens on loopback, answers only its own page, and keeps nothing."""
 
 import signal
+import sys
 from collections.abc import Awaitable, Callable, Mapping
 from functools import partial
 from pathlib import Path
@@ -94,6 +95,6 @@ def serve(app: web.Application, port: int) -> None:
     address = f"http://{_LOOPBACK}:{listener.getsockname()[1]}"
     print(f"Open {address} in a browser. Stop with Ctrl-C.", flush=True)
     # Closing the terminal must delete the copy of a file too, as Ctrl-C does.
-    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+    if sys.platform != "win32" and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
         signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
     web.run_app(app, sock=listener, print=None, shutdown_timeout=1, handler_cancellation=True)

@@ -1,6 +1,6 @@
 """Who may write to a results folder: one set of inputs, and one run at a time."""
 
-import fcntl
+import atexit
 import os
 import socket
 from contextlib import suppress
@@ -69,13 +69,17 @@ def spellings(inputs: dict[str, Path]) -> dict[str, list[str]]:
 
 def take_ownership(lock: Path) -> None:
     """Hold a lock until this process ends. Unlike Snakemake's own, a kill leaves none behind."""
+    from filelock import FileLock, Timeout
+
     lock.parent.mkdir(parents=True, exist_ok=True)
+    held = FileLock(lock, thread_local=False)
     try:
-        fcntl.lockf(os.open(lock, os.O_RDWR | os.O_CREAT), fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError):
+        held.acquire(blocking=False)
+    except Timeout:
         raise InputError(
             f"Another run is writing to {lock.parents[1]}. Wait for it, or choose another name."
         ) from None
+    atexit.register(held.release)  # This also keeps it from being collected, and so released.
     os.environ[_OWNER] = f"{socket.gethostname()} {os.getpid()}"
 
 
