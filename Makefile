@@ -2,40 +2,58 @@ PYTHON ?= python3
 CORES ?= all
 BIN := .venv/bin
 READY := .venv/ready
-LOWEST := .venv/lowest
+DEV_READY := .venv/dev-ready
+INSTALL := $(BIN)/pip install --constraint envs/requirements.txt --editable
 
-.PHONY: run test lint bench test-cluster test-lowest
+SUPPORTED = $(shell sed -n 's/.*"Programming Language :: Python :: \(.*\)",/\1/p' pyproject.toml)
+VERSION := import sys; print("%d.%d" % sys.version_info[:2] + getattr(sys, "abiflags", ""))
+FOUND = $(shell $(PYTHON) -c '$(VERSION)' 2>/dev/null)
+UNSUPPORTED = facevoice needs Python $(firstword $(SUPPORTED)) to $(lastword $(SUPPORTED)), and \
+	$(PYTHON) is $(or $(FOUND),not there). Name another: make run PYTHON=python$(lastword $(SUPPORTED))
+
+.PHONY: run test lint bench test-cluster test-newest test-lowest pins
 
 run: $(READY)
 	$(BIN)/snakemake --cores $(CORES)
 	@echo "Open $(CURDIR)/results/demo/report.html"
 
-test: $(READY)
+test: $(DEV_READY)
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadgroup --no-loadscope-reorder
 
-test-cluster: $(READY)
+test-cluster: $(DEV_READY)
 	TEST_CLUSTER=1 $(BIN)/pytest tests/pipeline/test_elsewhere.py
 
-# The demo, on the lowest version of each library that pyproject.toml allows.
-test-lowest:
-	$(PYTHON) -m venv --clear $(LOWEST)
-	sed -nE '/^dependencies/,/^]/s/^ *"([a-z0-9-]+)[^>]*>=([0-9.]+).*/\1==\2/p' pyproject.toml \
-		> $(LOWEST)/constraints.txt
-	$(LOWEST)/bin/pip install --constraint $(LOWEST)/constraints.txt .
-	cd $(LOWEST) && bin/facevoice run --cores $(CORES)
+# As users install it, with each library at one end of what pyproject.toml allows.
+test-newest test-lowest: test-%: $(DEV_READY)
+	TEST_LIBRARIES=$* TEST_PYTHON=$(PYTHON) $(BIN)/pytest tests/install/test_installed.py -k "$(ONLY)"
 
-lint: $(READY)
+lint: $(DEV_READY)
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/snakefmt --check Snakefile rules workflow
 
-bench: $(READY)
+bench: $(DEV_READY)
 	$(BIN)/python -m benchmarks
 
-$(READY): pyproject.toml envs/requirements.txt
+# Torch stays at the release that docs/speed.md was measured with. Pip and uv differ on which
+# backports-strenum they accept, so it has no pin.
+pins: $(DEV_READY)
+	$(BIN)/uv pip compile pyproject.toml --all-extras --python-version $(firstword $(SUPPORTED)) \
+		--upgrade --upgrade-package torch==2.13.0 --quiet --no-annotate \
+		--no-emit-package pip --no-emit-package backports-strenum \
+		--custom-compile-command "make pins" --output-file envs/requirements.txt
+
+$(BIN)/pip:
+	$(if $(filter $(FOUND),$(SUPPORTED)),,$(error $(UNSUPPORTED)))
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --constraint envs/requirements.txt --editable ".[dev]"
+
+$(READY): pyproject.toml envs/requirements.txt | $(BIN)/pip
+	$(INSTALL) .
 	$(BIN)/python -m compileall -q src
+	touch $@
+
+$(DEV_READY): $(READY)
+	$(INSTALL) ".[dev]"
 	touch $@

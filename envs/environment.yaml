@@ -5,8 +5,9 @@ dependencies:
   - python=3.11
   - pip
   - pip:
-      - ai-edge-litert==2.4.1
-      - av==18.1.1
+      - ai-edge-litert==2.5.1
+      - av==19.2.0
+      - filelock==4.7.0
       - grimp==3.21
       - h5py==3.16.0
       - huggingface-hub==2.9.0
@@ -18,19 +19,21 @@ dependencies:
       - numpy==2.4.6
       - openpyxl==3.1.5
       - pandas==3.1.2
-      - pillow==13.0.0
+      - pillow==13.1.0
       - platformdirs==4.16.0
       - praat-parselmouth==0.4.7
       - psutil==7.2.2
       - pyarrow==27.0.0
       - pydantic==2.14.4
       - pympi-ling==1.71
+      - pysocks==1.7.1
       - pytorch-lightning==2.6.6
       - pyyaml==6.0.5
       - safetensors==0.8.0
       - scikit-learn==1.9.1
       - scipy==1.17.1
       - silero-vad==6.3
+      - socksio==1.0.0
       - threadpoolctl==3.8.0
       - torch==2.13.0
       - tqdm==4.70.2
