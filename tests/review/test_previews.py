@@ -57,8 +57,9 @@ def test_the_sound_is_on_the_timelines_clock_where_a_video_outlasts_it():
     clip.excerpts.append(Excerpt(50.0, click))
     preview = preview_of(clip)
     with av.open(BytesIO(b64decode(preview["sound"]))) as mp3:
+        rate = mp3.streams.audio[0].codec_context.sample_rate
         heard = np.concatenate([frame.to_ndarray()[0] for frame in mp3.decode()])
-    assert np.abs(heard).argmax() / 16_000 == pytest.approx(preview["pieces"][1][0] + 0.5, abs=1e-3)
+    assert np.abs(heard).argmax() / rate == pytest.approx(preview["pieces"][1][0] + 0.5, abs=1e-3)
 
 
 def test_landmarks_are_in_pixels_of_the_crop():

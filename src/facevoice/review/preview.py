@@ -19,13 +19,14 @@ from facevoice.voice.settings import SAMPLE_RATE
 KIND = "review"
 """What the store of clips files a preview under."""
 _BIT_RATE = 32_000
+_MP3_SAMPLE_RATE = 32_000  # Below this, FFmpeg 9.1 misstates the delay, and sound is 33 ms late.
 
 
 def _as_mp3(audio: np.ndarray) -> bytes:
     """Every browser plays MP3, and it is as quick to encode as any."""
     mp3, samples = BytesIO(), np.clip(audio, -1, 1, dtype=np.float32)
     with av.open(mp3, "w", format="mp3") as container:
-        stream = container.add_stream("libmp3lame", SAMPLE_RATE, layout="mono")
+        stream = container.add_stream("libmp3lame", _MP3_SAMPLE_RATE, layout="mono")
         stream.codec_context.bit_rate = _BIT_RATE
         frame = av.AudioFrame.from_ndarray(samples[None], "fltp", "mono")
         frame.sample_rate, frame.pts = SAMPLE_RATE, 0
