@@ -6,6 +6,8 @@ import numpy as np
 import pytest
 
 from facevoice.cleaning.duplicates import find_duplicates
+from facevoice.cleaning.matching import sound_the_same
+from facevoice.corpus.clip import Clip, Excerpt
 from facevoice.corpus.entries import Entry
 from facevoice.demo.people import make_person
 from facevoice.demo.recordings import make_take
@@ -79,3 +81,16 @@ def test_the_sheet_says_which_copy_to_keep(dropped):
     people = {"whole.mp4": "ann", "copy.mkv": "ann"}
     assert dropped(people) == {"whole.mp4": "duplicate"}
     assert dropped(people, keep="whole.mp4") == {"copy.mkv": "duplicate"}
+
+
+@pytest.mark.parametrize("both_hear_it_all", [False, True])
+def test_speech_that_one_clip_missed_is_compared_but_not_what_it_dropped(
+    drawn_talk, both_hear_it_all
+):
+    """Each keeps one half of the same sound, as the two sides of an interview do."""
+    audio, clips = np.float32(drawn_talk[1]), []
+    for half in ([[0, 64_000]], [[64_000, 128_000]]):
+        heard = np.array([[0, 128_000]] if both_hear_it_all else half)
+        excerpt = Excerpt(0.0, audio, speech=heard, windows=np.array(half))
+        clips.append(Clip("a", {"speech_seconds": 4.0}, [excerpt]))
+    assert sound_the_same(*clips, offset=0.0) != both_hear_it_all

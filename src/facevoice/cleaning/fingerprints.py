@@ -45,13 +45,21 @@ def thumbnail(crops: np.ndarray) -> np.ndarray:
     return unit_pattern(crops.mean(axis=0).reshape(_SIDE, cell, _SIDE, cell).mean(axis=(1, 3)))
 
 
+def _within(ranges: np.ndarray, excerpt: Excerpt) -> np.ndarray:
+    mask = np.zeros(len(excerpt.audio), bool)
+    for start, end in ranges:
+        mask[start:end] = True
+    return mask
+
+
 def kept_speech(excerpt: Excerpt) -> np.ndarray:
     """For each sample, whether it is speech that cleaning kept."""
-    spoken, kept = np.zeros((2, len(excerpt.audio)), bool)
-    for mask, ranges in ((spoken, excerpt.speech), (kept, excerpt.windows)):
-        for start, end in ranges:
-            mask[start:end] = True
-    return spoken & kept
+    return _within(excerpt.speech, excerpt) & _within(excerpt.windows, excerpt)
+
+
+def dropped_speech(excerpt: Excerpt) -> np.ndarray:
+    """For each sample, whether it is speech that cleaning heard and did not keep."""
+    return _within(excerpt.speech, excerpt) & ~_within(excerpt.windows, excerpt)
 
 
 def _hashes(excerpt: Excerpt) -> np.ndarray:

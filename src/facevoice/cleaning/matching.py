@@ -8,7 +8,7 @@ import numpy as np
 from scipy.fft import irfft, next_fast_len, rfft
 from scipy.ndimage import uniform_filter1d
 
-from facevoice.cleaning.fingerprints import kept_speech, thumbnail
+from facevoice.cleaning.fingerprints import dropped_speech, kept_speech, thumbnail
 from facevoice.corpus.clip import Clip
 from facevoice.voice.settings import SAMPLE_RATE
 
@@ -45,16 +45,20 @@ def _wave_match(first: np.ndarray, second: np.ndarray) -> float:
 
 
 def _shared_speech(first: Clip, second: Clip, offset: float) -> Iterator[list[np.ndarray]]:
-    """Both clips' sound, wherever both kept speech at the same moment."""
+    """Both clips' sound, wherever one kept speech and the other did not drop it.
+
+    The other need not have heard it: re-encoding is enough to hide faint speech from the detector.
+    """
     for one in first.excerpts:
         for other in second.excerpts:
             shift = round((one.start + offset - other.start) * SAMPLE_RATE)
             begin, end = max(0, -shift), min(len(one.audio), len(other.audio) - shift)
             if begin < end:
                 here, there = slice(begin, end), slice(begin + shift, end + shift)
-                both = kept_speech(one)[here] & kept_speech(other)[there]
-                if both.any():
-                    yield [one.audio[here][both], other.audio[there][both]]
+                kept = kept_speech(one)[here] | kept_speech(other)[there]
+                dropped = dropped_speech(one)[here] | dropped_speech(other)[there]
+                if (shared := kept & ~dropped).any():
+                    yield [one.audio[here][shared], other.audio[there][shared]]
 
 
 def sound_the_same(first: Clip, second: Clip, offset: float) -> bool:
