@@ -37,8 +37,8 @@ lint: $(DEV_READY)
 bench: $(DEV_READY)
 	$(BIN)/python -m benchmarks
 
-# Torch stays at the release that docs/speed.md was measured with. Pip and uv differ on which
-# backports-strenum they accept, so it has no pin.
+# Torch is held: the tests' reference for speech detection needs torch.jit.load, which 2.16 lacks.
+# Pip and uv differ on which backports-strenum they accept, so it has no pin.
 pins: $(DEV_READY)
 	$(BIN)/uv pip compile pyproject.toml --all-extras --python-version $(firstword $(SUPPORTED)) \
 		--upgrade --upgrade-package torch==2.13.0 --quiet --no-annotate \
