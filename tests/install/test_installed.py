@@ -102,7 +102,8 @@ def test_one_clip_gives_speakers_and_subtitles(installed, shared_data):
 
 def test_one_clip_with_badly_encoded_tags(installed, tagged_in_latin_1):
     installed.run("detect", tagged_in_latin_1, "--out", "tagged", "--no-video")
-    assert pd.read_csv(installed.home / "tagged/speakers.csv")["seconds"].sum() > 4
+    (speaker,) = pd.read_csv(installed.home / "tagged/speakers.csv").itertuples()
+    assert speaker.turns and speaker.seconds_in_view == pytest.approx(8, abs=0.1)
 
 
 def test_the_demo(installed):
