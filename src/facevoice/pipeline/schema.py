@@ -51,7 +51,7 @@ class Config(Settings):
     face_models: Path | None = None
     """A folder with the two face models, for a machine that can't reach PyPI."""
     sound_models: Path | None = None
-    """A folder with the three sound models, for a machine that is offline: see slurm.md."""
+    """A folder with the three sound models, for a machine that is offline: see install.md."""
     seeds: tuple[NonNegativeInt, ...] = ()
     """A study: run every branch once for each of these seeds."""
     grid: dict[str, Any] = Field(default_factory=dict)
