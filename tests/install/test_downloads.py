@@ -127,6 +127,7 @@ def test_a_bad_download_gets_a_message_and_the_next_run_works(user, hub, model, 
     hub.fault = fault
     message = user.fails()
     assert SOURCES[model] in message and "run again" in message and "-models" in message
+    assert "damaged" in message or "complete" in message
     assert not [path for path in user.cache.rglob("blobs/*") if path.suffix != ".incomplete"]
     hub.fault = None
     user.detect()

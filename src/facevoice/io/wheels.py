@@ -17,7 +17,10 @@ _LONGEST_CAUSE = 300
 
 
 def _cause(printed: str) -> str:
-    """Pip ends by finding no such package, whatever kept it from looking."""
+    """The line of pip's errors that says most."""
+    if "DO NOT MATCH THE HASHES" in printed:
+        return "it came damaged or incomplete"  # Pip blames a requirements file.
+    # Pip ends by finding no such package, whatever kept it from looking.
     causes = re.findall(r"connection broken by '(.*)':", printed)
     causes += re.findall(r"^ERROR: (?!Exception:)(.*)", printed, re.MULTILINE)
     causes.append(printed.strip().rpartition("\n")[2])
