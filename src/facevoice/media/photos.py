@@ -13,17 +13,17 @@ LARGEST_MEGAPIXELS = 128
 
 def read_photo(path: Path) -> np.ndarray:
     """An upright (h, w, 3) uint8 picture. What is transparent becomes white."""
-    too_large = UnusableFile(path, Fault.TOO_LARGE, f"scale it to {LARGEST_MEGAPIXELS} megapixels")
     try:
         with warnings.catch_warnings(action="ignore"):
             photo = Image.open(path, formats=["JPEG", "PNG", "BMP", "TIFF", "WEBP"])
         with photo:
             if photo.width * photo.height > LARGEST_MEGAPIXELS * 1e6:
-                raise too_large
+                raise Image.DecompressionBombError
             upright = ImageOps.exif_transpose(photo)
     except Image.DecompressionBombError:
-        raise too_large from None
-    except (OSError, SyntaxError) as error:
+        detail = f"scale it to {LARGEST_MEGAPIXELS} megapixels"
+        raise UnusableFile(path, Fault.TOO_LARGE, detail) from None
+    except (OSError, SyntaxError, ValueError) as error:
         reason = Fault.TRUNCATED if "truncated" in str(error).lower() else Fault.UNREADABLE
         raise UnusableFile(path, reason, "check that it opens as a picture") from error
     if upright.mode.startswith("I;16"):  # Pillow would clip it to white.
