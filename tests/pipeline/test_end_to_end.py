@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow.parquet as pq
 import pytest
 
+from facevoice.commands import run as run_command
 from facevoice.errors import InputError
 from facevoice.io.parquet import open_table
 from tests.pipeline.running import ROOT, SMALL, planned, run
@@ -137,3 +138,9 @@ def test_the_wheel_runs_in_an_empty_folder(corpus, tmp_path):
     assert "site/facevoice/_workflow" in printed
     summary = read_json(empty / "results/in/summary.json")
     assert summary["clips"]["people"] == 1 and "skipped" in summary["agreement"]
+
+
+def test_windows_is_pointed_to_wsl(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "win32")
+    with pytest.raises(InputError, match="run it in WSL"):
+        run_command.main([])
