@@ -68,7 +68,7 @@ class Installed:
 @pytest.fixture(scope="module", params=["wheel", "git"])
 def installed(request, tmp_path_factory):
     home = tmp_path_factory.mktemp(request.param)
-    source = f"git+{ROOT.as_uri()}"
+    source = ROOT.as_uri().replace("file://", "git+file://localhost")  # Older pips need a host.
     if request.param == "wheel":
         check(sys.executable, "-m", "build", "--no-isolation", "--outdir", home, ROOT)
         source = next(home.glob("*.whl")).as_uri()
@@ -125,4 +125,5 @@ def test_twenty_real_people(installed, shared_data):
 def test_the_slurm_extra(installed):
     """Last, since the plugin needs a newer NumPy than the lowest."""
     installed.install("slurm")
-    assert "tasks_per_gpu=0" in installed.run("run", "--profile", "slurm", "--dry-run")
+    printed = installed.run("run", "--profile", "slurm", "--dry-run", "--config", "name=slurm")
+    assert "tasks_per_gpu=0" in printed
