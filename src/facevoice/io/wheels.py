@@ -22,7 +22,7 @@ def _cause(printed: str) -> str:
         return "it came damaged or incomplete"  # Pip blames a requirements file.
     # Pip ends by finding no such package, whatever kept it from looking.
     causes = re.findall(r"connection broken by '(.*)':", printed)
-    causes += re.findall(r"^ERROR: (?!Exception:)(.*)", printed, re.MULTILINE)
+    causes += re.findall(r"^ERROR: (?!Exception:)(.*)", printed, re.MULTILINE | re.IGNORECASE)
     causes.append(printed.strip().rpartition("\n")[2])
     return causes[0][:_LONGEST_CAUSE]
 
