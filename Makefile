@@ -1,15 +1,15 @@
-PYTHON ?= python3
+SUPPORTED := $(shell cat .python-version)
+PYTHON ?= python$(SUPPORTED)
 CORES ?= all
 BIN := .venv/bin
 READY := .venv/ready
 DEV_READY := .venv/dev-ready
 INSTALL := $(BIN)/pip install --constraint envs/requirements.txt --editable
 
-SUPPORTED = $(shell sed -n 's/.*"Programming Language :: Python :: \(.*\)",/\1/p' pyproject.toml)
 VERSION := import sys; print("%d.%d" % sys.version_info[:2] + getattr(sys, "abiflags", ""))
 FOUND = $(shell $(PYTHON) -c '$(VERSION)' 2>/dev/null)
-UNSUPPORTED = facevoice needs Python $(firstword $(SUPPORTED)) to $(lastword $(SUPPORTED)), and \
-	$(PYTHON) is $(or $(FOUND),not there). Name another: make run PYTHON=python$(lastword $(SUPPORTED))
+UNSUPPORTED = facevoice needs Python $(SUPPORTED), and $(PYTHON) is $(or $(FOUND),not there). \
+	Install it, or name it: make run PYTHON=PATH
 
 .PHONY: run test lint bench test-cluster test-newest test-lowest pins
 
@@ -37,11 +37,10 @@ lint: $(DEV_READY)
 bench: $(DEV_READY)
 	$(BIN)/python -m benchmarks
 
-# Torch is held: the tests' reference for speech detection needs torch.jit.load, which 2.16 lacks.
 # Pip and uv differ on which backports-strenum they accept, so it has no pin.
 pins: $(DEV_READY)
-	$(BIN)/uv pip compile pyproject.toml --all-extras --python-version $(firstword $(SUPPORTED)) \
-		--upgrade --upgrade-package torch==2.13.0 --quiet --no-annotate \
+	$(BIN)/uv pip compile pyproject.toml --all-extras --python-version $(SUPPORTED) \
+		--upgrade --quiet --no-annotate \
 		--no-emit-package pip --no-emit-package backports-strenum \
 		--custom-compile-command "make pins" --output-file envs/requirements.txt
 

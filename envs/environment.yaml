@@ -2,7 +2,7 @@
 channels:
   - conda-forge
 dependencies:
-  - python=3.11
+  - python=3.14
   - pip
   - pip:
       - ai-edge-litert==2.5.1
@@ -10,13 +10,13 @@ dependencies:
       - filelock==4.7.0
       - grimp==3.21
       - h5py==3.16.0
-      - huggingface-hub==2.9.0
+      - huggingface-hub==2.10.0
       - hydra-core==1.3.8
       - jinja2==3.1.6
       - joblib==1.6.0
       - matplotlib==3.11.2
       - numba==0.68.1
-      - numpy==2.4.6
+      - numpy==2.5.5
       - openpyxl==3.1.5
       - pandas==3.1.2
       - pillow==13.1.0
@@ -30,10 +30,10 @@ dependencies:
       - pytorch-lightning==2.6.6
       - pyyaml==6.0.5
       - safetensors==0.8.0
-      - scikit-learn==1.9.1
-      - scipy==1.17.1
+      - scikit-learn==1.10.0
+      - scipy==1.18.1
       - silero-vad==6.3
       - socksio==1.0.0
       - threadpoolctl==3.8.0
-      - torch==2.13.0
+      - torch==2.16.0
       - tqdm==4.70.2

@@ -2,15 +2,13 @@
 
 import sys
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
 
 from tqdm import tqdm
 
-Item = TypeVar("Item")
 _EVERY_S = 15
 
 
-def with_progress(items: Sequence[Item], work: str, unit: str) -> Iterable[Item]:
+def with_progress[Item](items: Sequence[Item], work: str, unit: str) -> Iterable[Item]:
     line = f"{work}: {{n}} of {{total}} {unit}, {{remaining}} to go\n"
     pace = {"delay": _EVERY_S, "mininterval": _EVERY_S, "maxinterval": 2 * _EVERY_S, "miniters": 1}
     return tqdm(items, bar_format=line, file=sys.stdout, leave=False, **pace)

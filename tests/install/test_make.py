@@ -14,10 +14,10 @@ def make(tmp_path, monkeypatch):
     for variable in ("MAKEFLAGS", "MAKELEVEL"):
         monkeypatch.delenv(variable, raising=False)
     shutil.copytree(ROOT / "envs", tmp_path / "envs")
-    for name in ("Makefile", "pyproject.toml"):
+    for name in ("Makefile", "pyproject.toml", ".python-version"):
         shutil.copy(ROOT / name, tmp_path)
 
-    def plan(target, version="3.12"):
+    def plan(target, version="3.14"):
         (python := tmp_path / "python3").write_text(f"#!/bin/sh\necho {version}\n")
         python.chmod(0o755)
         words = ["make", "--dry-run", target, "PYTHON=./python3"]
@@ -32,8 +32,8 @@ def test_only_the_tests_install_the_tools_for_development(make):
     assert "[dev]" in make("test").stdout
 
 
-@pytest.mark.parametrize("version", ["3.1", "3.10", "3.14t", "3.15"])
+@pytest.mark.parametrize("version", ["3.1", "3.13", "3.14t", "3.15"])
 def test_another_python_is_refused_in_one_line(make, version):
     done = make("run", version)
     (line,) = (done.stdout + done.stderr).splitlines()
-    assert done.returncode and f"3.11 to 3.14, and ./python3 is {version}." in line
+    assert done.returncode and f"Python 3.14, and ./python3 is {version}." in line

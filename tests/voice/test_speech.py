@@ -17,7 +17,8 @@ def speech(shared_data):
 
 
 def test_probabilities_are_sileros_however_the_audio_is_fed(speech):
-    expected = silero_vad.load_silero_vad().audio_forward(torch.from_numpy(speech)[None], 16_000)
+    reference = silero_vad.load_silero_vad(onnx=True)
+    expected = reference.audio_forward(torch.from_numpy(speech)[None], 16_000)
     detector = SpeechDetector()
     pieces = [detector.feed(piece) for piece in np.split(speech, [100, 700, 9000, 9001])]
     found = np.concatenate([*pieces, detector.feed(np.empty(0), last=True)])

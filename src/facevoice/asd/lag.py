@@ -71,7 +71,7 @@ class Prior(NamedTuple):
     causal: bool
     """Whether this is a stream, whose steps may be paired only with earlier ones."""
 
-    def given(self, seconds_by_lag: np.ndarray, seconds_beside: float = 0) -> "Prior":
+    def given(self, seconds_by_lag: np.ndarray, seconds_beside: float = 0) -> Prior:
         """The same, in the light of the speech that the file's other tracks surely have.
 
         They share their lag, as a rule. And a face that speaks beside this one makes it a
@@ -119,7 +119,7 @@ class Evidence(NamedTuple):
     change: np.ndarray
     """(steps,): the chance that the state is drawn anew."""
 
-    def since(self, step: int) -> "Evidence":
+    def since(self, step: int) -> Evidence:
         return Evidence(*(values[step:] for values in self))
 
 
@@ -140,7 +140,7 @@ class Posterior(NamedTuple):
         chance = self.speaking.sum(axis=1).clip(1e-12, 1 - 1e-12)
         return np.log(chance / (1 - chance))
 
-    def until(self, step: int) -> "Posterior":
+    def until(self, step: int) -> Posterior:
         return Posterior(*(values[:step] for values in self))
 
     def seconds_by_lag(self) -> np.ndarray:

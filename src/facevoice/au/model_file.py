@@ -88,7 +88,7 @@ class AuModel:
         """(rows, AUs) to (rows, 136)."""
         return self.neutral + model_terms(aus, self.interactions, self.scale_rows) @ self.effects
 
-    def as_sklearn(self) -> "BaseEstimator":
+    def as_sklearn(self) -> BaseEstimator:
         """A `PLSRegression`, behind a step that makes the terms if they are not just the AUs."""
         from sklearn.pipeline import make_pipeline
         from sklearn.preprocessing import FunctionTransformer
@@ -222,7 +222,7 @@ def _read_pyfeat(file: h5py.File, aus: Sequence[str | int] | None) -> AuModel:
 
 def load_au_model(
     path: str | PathLike[str], aus: Sequence[str | int] | None = None
-) -> "BaseEstimator":
+) -> BaseEstimator:
     """A fitted scikit-learn regressor from our HDF5 file or py-feat's. No code in the file runs.
 
     It takes the AUs in `feature_names_in_`, each from 0 to 1, and predicts 68 x values, then 68 y

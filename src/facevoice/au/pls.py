@@ -30,7 +30,7 @@ class Moments:
     yy: np.ndarray
 
     @classmethod
-    def of(cls, x: np.ndarray, y: np.ndarray) -> "Moments":
+    def of(cls, x: np.ndarray, y: np.ndarray) -> Moments:
         rows, inputs = x.shape
         parts = [slice(start, start + _ROWS_IN_CACHE) for start in range(0, rows, _ROWS_IN_CACHE)]
         # Measuring from the first row keeps precision, and makes constant columns exactly zero.

@@ -40,7 +40,7 @@ class PoseColumns:
     has_position: bool = False
 
     @classmethod
-    def of(cls, table: Table) -> "PoseColumns":
+    def of(cls, table: Table) -> PoseColumns:
         def has(names: list[str]) -> bool:
             return all(column_named(table, name) for name in names)
 

@@ -34,7 +34,7 @@ class Fingerprint(NamedTuple):
         return np.concatenate([self.thumbnail.view(np.uint32), self.hashes, self.steps])
 
     @classmethod
-    def unpacked(cls, packed: np.ndarray) -> "Fingerprint":
+    def unpacked(cls, packed: np.ndarray) -> Fingerprint:
         thumbnail, sound = np.split(packed, [_SIDE**2])
         return cls(thumbnail.view(np.float32), *np.split(sound, 2))
 

@@ -1,15 +1,12 @@
 """Thinning out frames that are given as arrays."""
 
 from collections.abc import Callable, Iterable, Sized
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from facevoice.errors import InputError
 from facevoice.face.geometry import LUMA
-
-Frame = TypeVar("Frame")
 
 
 def difference_hashes(pictures: np.ndarray) -> np.ndarray:
@@ -52,7 +49,7 @@ def deduplicate_frames(frames: Iterable[ArrayLike], max_distance: int = 5) -> li
     return [frame for frame, kept in zip(frames, keep, strict=True) if kept]
 
 
-def select_single_subject_frames(
+def select_single_subject_frames[Frame](
     frames: Iterable[Frame], detect_fn: Callable[[Frame], Sized | int | None]
 ) -> list[Frame]:
     """The frames with exactly one face. `detect_fn` gives a frame's faces, or their number."""

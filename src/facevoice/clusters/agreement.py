@@ -63,7 +63,7 @@ def _encode(name: str, labels: ArrayLike) -> tuple[np.ndarray, pd.Index]:
         if not pd.api.types.is_list_like(labels):
             raise TypeError
         codes, names = pd.factorize(pd.Series(labels), sort=True)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(f"{name} must be a flat sequence with one label per person.") from None
     missing = np.flatnonzero(codes < 0)
     if len(missing):

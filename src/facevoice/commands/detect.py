@@ -44,7 +44,7 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _prepare(given: argparse.Namespace) -> "Job":
+def _prepare(given: argparse.Namespace) -> Job:
     from facevoice.asd.detector import load_detector
     from facevoice.detect.recording import Job
     from facevoice.detect.transcriber import Transcriber

@@ -59,7 +59,7 @@ class Excerpt:
     crops: np.ndarray = _empty(CROP_SIZE, CROP_SIZE, dtype=np.uint8)
     """The grey picture of each face. Landmark files have none."""
 
-    def with_faces(self, source: "Excerpt", rows: np.ndarray) -> "Excerpt":
+    def with_faces(self, source: Excerpt, rows: np.ndarray) -> Excerpt:
         """A copy of this one's sound, with some of the source's faces."""
         return replace(self, **{name: getattr(source, name)[rows] for name in FACE_ARRAYS})
 

@@ -48,7 +48,7 @@ class StoredClip(NamedTuple):
     version: str
 
     @classmethod
-    def beside(cls, index: Path, key: str, version: str) -> "StoredClip":
+    def beside(cls, index: Path, key: str, version: str) -> StoredClip:
         return cls(index.parent.with_name("clips") / key[:2] / key, version)
 
     @property

@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from itertools import chain, groupby
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 from tqdm import tqdm
@@ -23,12 +22,11 @@ from facevoice.speakers.marking import mark_faces
 from facevoice.speakers.scoring import RecordingScorer
 from facevoice.speakers.turns import TurnTaker
 
-Item = TypeVar("Item")
 COLUMNS = ["time", "track", "x1", "y1", "x2", "y2", "score", "speaking"]
 _LEAST_RATE = 31  # So frames are skipped only above 60 a second.
 
 
-def _one_ahead(items: Iterator[Item]) -> Iterator[Item]:
+def _one_ahead[Item](items: Iterator[Item]) -> Iterator[Item]:
     """The same items, each fetched on another core while the one before is in use."""
     with ThreadPoolExecutor(1) as pool:
         coming = pool.submit(next, items, None)

@@ -98,8 +98,7 @@ class Whisper:
         mel = self._features(audio).input_features[..., : 2 * len(positions)]
         states = gelu(encoder.conv2(gelu(encoder.conv1(mel)))).mT + positions
         for layer in encoder.layers:
-            output = layer(states, None)
-            states = output[0] if isinstance(output, tuple) else output  # Before transformers 5.4.
+            states = layer(states, None)
         start = torch.tensor([[config.decoder_start_token_id]])
         logits = self._model(
             encoder_outputs=(encoder.layer_norm(states),), decoder_input_ids=start

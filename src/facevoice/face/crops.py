@@ -105,14 +105,14 @@ class Square(NamedTuple):
     angle: float = 0.0
 
     @classmethod
-    def around(cls, box: np.ndarray, scale: float, eyes: np.ndarray | None = None) -> "Square":
+    def around(cls, box: np.ndarray, scale: float, eyes: np.ndarray | None = None) -> Square:
         """The square on a box's longer side, turned so that the two `eyes` lie level."""
         x1, y1, x2, y2 = box.tolist()
         angle = 0.0 if eyes is None else atan2(eyes[1, 1] - eyes[0, 1], eyes[1, 0] - eyes[0, 0])
         return cls((x1 + x2) / 2, (y1 + y2) / 2, scale * max(x2 - x1, y2 - y1), angle)
 
     @classmethod
-    def whole(cls, rgb: Picture, scale: float = 1) -> "Square":
+    def whole(cls, rgb: Picture, scale: float = 1) -> Square:
         """The square on a frame's longer side."""
         height, width = rgb.shape[:2]
         return cls(width / 2, height / 2, scale * max(width, height))

@@ -73,7 +73,7 @@ def _read_table(path: Path) -> LandmarkFile:
     return LandmarkFile(source, rows.points[rows.detected], frames[rows.detected], times)
 
 
-def _frame_of_each_row(rows: "pd.DataFrame") -> np.ndarray:
+def _frame_of_each_row(rows: pd.DataFrame) -> np.ndarray:
     """Frames are numbered from 0 in the order of the table. Faces seen together share one."""
     # Some programs leave `frame` at 0 and count only the time.
     if "frame" in rows or ("timestamp" in rows and rows["timestamp"].notna().all()):
@@ -86,7 +86,7 @@ def _frame_of_each_row(rows: "pd.DataFrame") -> np.ndarray:
     return np.arange(len(rows))
 
 
-def _pyfeat_times(clock: "pd.Series", frames: np.ndarray) -> np.ndarray:
+def _pyfeat_times(clock: pd.Series, frames: np.ndarray) -> np.ndarray:
     """py-feat rounds times down to whole seconds, as mm:ss. Frame numbers give the fractions."""
     parts = clock.str.extract(r"^(?:(\d+):)??(\d+):(\d\d)$").to_numpy(float, na_value=np.nan)
     seconds = 3600 * np.nan_to_num(parts[:, 0]) + 60 * parts[:, 1] + parts[:, 2]

@@ -1,12 +1,10 @@
 """Saved models: weights as safetensors and the rest as JSON, so that loading runs no code."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from safetensors import SafetensorError, safe_open
@@ -22,8 +20,6 @@ FORMAT_VERSION = 2
 """Version 2 has a new `sync` speaker detector, and all the window settings of an `ltc` model."""
 # One entry holds everything, because safetensors writes several in an arbitrary order.
 _HEADER = "facevoice"
-
-Model = TypeVar("Model", bound="Module")
 
 
 def save_checkpoint(path: Path, model: Module, kind: str, metadata: Mapping[str, Any]) -> None:
@@ -61,7 +57,7 @@ def read_checkpoint(path: Path | str, kind: str) -> tuple[dict[str, np.ndarray],
         return {name: file.get_tensor(name) for name in file.offset_keys()}, header["metadata"]
 
 
-def load_checkpoint(
+def load_checkpoint[Model: Module](
     path: Path | str, kind: str, build: Callable[[dict[str, Any]], Model], part: str = ""
 ) -> tuple[Model, dict[str, Any]]:
     """The model that `build` makes from the metadata, with its weights, and that metadata.

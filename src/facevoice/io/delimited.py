@@ -4,8 +4,6 @@ It takes tables as people and spreadsheets save them. The array libraries load o
 that a command which only names this module starts at once.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass

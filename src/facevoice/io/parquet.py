@@ -34,7 +34,7 @@ def open_table(path: Path) -> pq.ParquetFile:
     return table
 
 
-def read_frame(path: Path, columns: Sequence[str] | None = None) -> "pd.DataFrame":
+def read_frame(path: Path, columns: Sequence[str] | None = None) -> pd.DataFrame:
     return open_table(path).read(columns).to_pandas()
 
 
@@ -89,7 +89,7 @@ class DatasetWriter:
             self._writer.write_table(rows, row_group_size=len(rows))
         self._waiting, self._waiting_bytes = [], 0
 
-    def __enter__(self) -> "DatasetWriter":
+    def __enter__(self) -> DatasetWriter:
         return self
 
     def __exit__(

@@ -49,7 +49,7 @@ def _shown(value: object, number_format: str) -> str:
     return "" if value is None else str(value).strip()
 
 
-def _open(path: Path, *, data_only: bool) -> "Workbook":
+def _open(path: Path, *, data_only: bool) -> Workbook:
     from openpyxl import load_workbook
 
     try:
@@ -58,14 +58,14 @@ def _open(path: Path, *, data_only: bool) -> "Workbook":
         if size <= _LARGEST_BYTES:
             with warnings.catch_warnings(action="ignore"):  # About styles that don't matter here.
                 return load_workbook(path, data_only=data_only, keep_links=False)
-    except (zipfile.BadZipFile, KeyError, ValueError, TypeError, ParseError):
+    except zipfile.BadZipFile, KeyError, ValueError, TypeError, ParseError:
         raise InputError(
             f"{path}: this is not a workbook, or it has a password. Save it again as .xlsx or CSV."
         ) from None
     raise InputError(f"{path}: over {_LARGEST_BYTES >> 20} MB unpacked. Save it as CSV UTF-8.")
 
 
-def _rows(sheet: "Worksheet", most: int | None = None) -> Rows:
+def _rows(sheet: Worksheet, most: int | None = None) -> Rows:
     cells = sheet.iter_rows(max_row=min(most or sheet.max_row, sheet.max_row))
     rows = [[_shown(cell.value, cell.number_format) for cell in row] for row in cells]
     for merged in sheet.merged_cells.ranges:  # One value stands for all the rows beside it.
@@ -75,7 +75,7 @@ def _rows(sheet: "Worksheet", most: int | None = None) -> Rows:
     return [(number, row) for number, row in enumerate(rows, 1) if any(row)]
 
 
-def _check_formulas(path: Path, values: "Worksheet") -> None:
+def _check_formulas(path: Path, values: Worksheet) -> None:
     """A workbook that a script wrote has formulas with no results, which would read as empty."""
     for row in _open(path, data_only=False)[values.title].iter_rows():
         for cell in row:

@@ -11,7 +11,6 @@ import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import monotonic
-from typing import TypeVar
 
 import numpy as np
 from aiohttp import WSMsgType, web
@@ -27,7 +26,6 @@ from facevoice.live.video_file import FASTEST_RATE, VideoFile
 from facevoice.media.decode import LONGEST_HOURS, Recording
 from facevoice.speakers.frames import Frame
 
-Said = TypeVar("Said", bound=BaseModel)
 _AHEAD = 2.0  # Seconds past the playhead that are scored.
 _LONGEST_QUIET = 1.5  # Seconds without a playhead, after which the page counts as paused.
 _TICK = 1 / FASTEST_RATE
@@ -59,7 +57,7 @@ async def _receive(socket: web.WebSocketResponse, kind: WSMsgType) -> str | byte
     return message.data
 
 
-async def _receive_json(socket: web.WebSocketResponse, kind: type[Said]) -> Said:
+async def _receive_json[Said: BaseModel](socket: web.WebSocketResponse, kind: type[Said]) -> Said:
     try:
         return kind.model_validate_json(await _receive(socket, WSMsgType.TEXT))
     except ValidationError:

@@ -35,7 +35,7 @@ class Message:
     payload: bytes
 
     @classmethod
-    def parse(cls, data: bytes) -> "Message":
+    def parse(cls, data: bytes) -> Message:
         if len(data) <= HEADER.size or data[0] not in (SOUND, FRAME):
             raise InputError("This message is neither sound nor a frame.")
         message = cls(data[0], HEADER.unpack_from(data)[1], data[HEADER.size :])
@@ -111,7 +111,7 @@ class Session:
             if max(image.size) > LARGEST_SIDE:
                 raise Image.DecompressionBombError
             self._picture = np.asarray(image.convert("RGB"))
-        except (OSError, Image.DecompressionBombError):
+        except OSError, Image.DecompressionBombError:
             raise InputError(
                 f"A frame must be a JPEG of up to {LARGEST_SIDE} pixels a side."
             ) from None

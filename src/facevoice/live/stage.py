@@ -5,7 +5,7 @@ import logging
 from collections.abc import AsyncIterator, Awaitable, Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from aiohttp import WSCloseCode, web
 
@@ -15,7 +15,6 @@ from facevoice.face.tracker import FaceTracker
 from facevoice.live.feed import Feed
 from facevoice.live.session import LARGEST_MESSAGE
 
-Result = TypeVar("Result")
 HEARTBEAT = 0.5
 """Seconds between messages to a page that waits, so that it can tell a server that hangs."""
 
@@ -40,7 +39,9 @@ class Stage:
         self._sockets: set[web.WebSocketResponse] = set()
         self._sender: web.WebSocketResponse | None = None
 
-    def in_worker(self, work: Callable[..., Result], *arguments: object) -> Awaitable[Result]:
+    def in_worker[Result](
+        self, work: Callable[..., Result], *arguments: object
+    ) -> Awaitable[Result]:
         """The tracker is shared, so all that uses it runs on one thread."""
         return asyncio.get_running_loop().run_in_executor(self._worker, work, *arguments)
 
@@ -55,7 +56,7 @@ class Stage:
 
     async def attend(
         self,
-        talk: Callable[["Stage", web.WebSocketResponse], Awaitable[None]],
+        talk: Callable[[Stage, web.WebSocketResponse], Awaitable[None]],
         request: web.Request,
     ) -> web.WebSocketResponse:
         """Open a page's socket and `talk` over it. The page is told what goes wrong."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy.linalg  # noqa: F401  numba calls SciPy's BLAS, which `_BLAS` must find loaded.
@@ -16,8 +16,6 @@ from facevoice.ltc import cpu_kernel
 _BLAS = ThreadpoolController().select(user_api="blas")
 # A thread must have this many multiply-adds to do before it repays its start.
 _WORK_PER_THREAD = 10_000_000
-
-Result = TypeVar("Result")
 
 
 class _Share(NamedTuple):
@@ -48,7 +46,7 @@ def _deal(lengths: np.ndarray, weight: Tensor, record: bool) -> list[_Share]:
     return shares
 
 
-def _run(work: Callable[[_Share], Result], shares: Sequence[_Share]) -> list[Result]:
+def _run[Result](work: Callable[[_Share], Result], shares: Sequence[_Share]) -> list[Result]:
     with _BLAS.limit(limits=1), ThreadPoolExecutor(len(shares)) as pool:
         others = [pool.submit(work, share) for share in shares[1:]]
         return [work(shares[0]), *(other.result() for other in others)]

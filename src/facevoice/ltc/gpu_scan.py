@@ -4,7 +4,7 @@ Only what depends on the step before is in a kernel; torch does the rest for all
 A program hands its state to its own next step through memory, hence the barriers.
 """
 
-from typing import Any, TypeAlias
+from typing import Any
 
 import torch
 import triton
@@ -17,7 +17,7 @@ from facevoice.ltc.cell import drives_and_shares
 # The fastest on an H100. More warps spend longer on their shared sums than they save.
 _LARGEST_TILE, _MOST_SOURCES, _MOST_WARPS = 512, 128, 8
 _THREADS_IN_WARP = 32
-Pointer: TypeAlias = tl.tensor
+type Pointer = tl.tensor
 
 
 @triton.jit

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 from pathlib import Path
-from typing import Any, Literal
+from typing import Literal
 
 import av
 from av.container import InputContainer
@@ -16,9 +16,6 @@ _OPTIONS = {
     "protocol_whitelist": "file",
     "format_whitelist": ",".join(sorted(av.formats_available - _PLAYLISTS)),
 }
-# Tags are often not UTF-8. From 19 on, av lets that pass, and refuses this argument.
-_AV_MAJOR = int(av.__version__.partition(".")[0])
-_LENIENT_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if _AV_MAJOR < 19 else {}
 # FFmpeg only estimates the length of other formats, from a bit rate or the last timestamp.
 _STATE_A_LENGTH = {"mov", "matroska", "asf", "flv", "flac", "nistsphere"}
 _MP3_LENGTH_HEADERS = (b"Xing", b"Info", b"VBRI")
@@ -43,7 +40,7 @@ def _read(path: Path, start: int, size: int) -> bytes:
 
 def open_container(path: Path) -> InputContainer:
     try:
-        return av.open(str(path.absolute()), options=_OPTIONS, **_LENIENT_TAGS)
+        return av.open(str(path.absolute()), options=_OPTIONS)
     except av.FFmpegError as error:
         fault, detail = Fault.UNREADABLE, f"{error.strerror}, check that it plays"
         with suppress(OSError, UnicodeDecodeError):

@@ -254,7 +254,7 @@ class Recording:
 
     def pictures(
         self, start: float = 0.0, end: float = inf, least_rate: float = inf
-    ) -> Generator[tuple[float, np.ndarray | LazyPicture], None, None]:
+    ) -> Generator[tuple[float, np.ndarray | LazyPicture]]:
         """(time, upright picture) from `start` to before `end`, with square pixels.
 
         Frames are left out wherever that leaves at least `least_rate` a second.
@@ -264,7 +264,7 @@ class Recording:
 
     def frames(
         self, start: float = 0.0, end: float = inf, max_rate: float = inf
-    ) -> Generator[tuple[float, np.ndarray], None, None]:
+    ) -> Generator[tuple[float, np.ndarray]]:
         """The same as RGB arrays. Above `max_rate`, frames are skipped."""
         given = -inf
         for time, frame in self._between(start, end, 0.0):

@@ -64,7 +64,7 @@ class LazyPicture:
     A face is a small part of a large frame, and converting all of it costs as much as the mesh.
     """
 
-    def __init__(self, frame: av.VideoFrame, matrix: np.ndarray, maker: "PictureMaker") -> None:
+    def __init__(self, frame: av.VideoFrame, matrix: np.ndarray, maker: PictureMaker) -> None:
         self._frame, self._maker = frame, maker
         self._planes = [_as_displayed(plane, matrix) for plane in _planes(frame)]
         self.shape: tuple[int, ...] = (*self._planes[0].shape, 3)

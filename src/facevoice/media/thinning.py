@@ -2,13 +2,11 @@
 
 from bisect import bisect
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
 
 import av
 
 from facevoice.media.timeline import packet_span
 
-Item = TypeVar("Item")
 _REORDERED = 16  # No codec holds back more frames.
 _ROUNDING = 1.02  # Of timestamps, and 23.976 frames a second for 24.
 
@@ -34,7 +32,7 @@ def sparing(packets: Iterable[av.Packet], longest_gap: float) -> Iterator[av.Pac
         yield packet
 
 
-def thinned(
+def thinned[Item](
     frames: Iterable[tuple[float, Item]], longest_gap: float
 ) -> Iterator[tuple[float, Item]]:
     """The first and the last frame, and as few between as will keep the gaps that short."""

@@ -42,7 +42,7 @@ def hand_over(words: list[str]) -> int | str:
             for descriptor in OUTPUTS:
                 send_handle(server, descriptor, 0)
             return server.recv()
-    except (EOFError, OSError):
+    except EOFError, OSError:
         return (
             "facevoice: the job was killed, perhaps for lack of memory. Run again with fewer cores."
         )

@@ -29,14 +29,14 @@ class Inputs(BaseModel):
     """How many runs have found one of those gone."""
 
     @classmethod
-    def read(cls, results: Path) -> "Inputs | None":
+    def read(cls, results: Path) -> Inputs | None:
         if (record := results / "inputs.json").exists():
             return cls.model_validate_json(record.read_bytes())
         if (paths := results / "work" / "inputs.json").exists():  # As release 0.1.0 stored it.
             return cls.model_validate_json(b'{"paths": %s}' % paths.read_bytes())
         return None
 
-    def _is_same(self, key: str, other: "Inputs") -> bool:
+    def _is_same(self, key: str, other: Inputs) -> bool:
         # Either spelling may match, so that a project can be moved, or run from another folder.
         if set(self.paths[key]) & set(other.paths[key]):
             return True
@@ -44,7 +44,7 @@ class Inputs(BaseModel):
         shared = len(set(self.files) & set(other.files))
         return key == "recordings" and shared > _MOSTLY * max(len(self.files), len(other.files))
 
-    def check_follows(self, before: "Inputs", results: Path) -> None:
+    def check_follows(self, before: Inputs, results: Path) -> None:
         """Refuse a folder that holds another input's results."""
         common = before.paths.keys() & self.paths.keys()
         if not common or not all(self._is_same(key, before) for key in common):
@@ -54,7 +54,7 @@ class Inputs(BaseModel):
                 "with name=NAME, or delete that folder."
             )
 
-    def after(self, before: "Inputs") -> "Inputs":
+    def after(self, before: Inputs) -> Inputs:
         """The record to keep: an input that this run leaves out may come back."""
         latest = self if "recordings" in self.paths else before
         withdrawals = before.withdrawals + (not set(before.recordings) <= set(latest.recordings))

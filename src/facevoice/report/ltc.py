@@ -1,7 +1,5 @@
 """What the LTC branch says on the page."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING

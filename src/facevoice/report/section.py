@@ -1,7 +1,5 @@
 """A branch's output folder: its `result.json`, and the figures and tables that the page shows."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager

@@ -123,7 +123,7 @@ class Appearance:
                 self._cues["hair against skin"] = self._cues["hair"] - skin
         return self._cues
 
-    def likeness(self, other: "Appearance") -> float:
+    def likeness(self, other: Appearance) -> float:
         """From -1 to 1. Above zero, the two look like one person."""
         distances = {}
         for name in self.cues.keys() & other.cues.keys():

@@ -22,7 +22,7 @@ class Conversation:
     @classmethod
     def of(
         cls, tracks: Mapping[int, Track], heard: np.ndarray, read: ReadSound, models: VoiceModels
-    ) -> "Conversation":
+    ) -> Conversation:
         """`heard` says for each step of the sound whether anyone speaks."""
         speech = Speech.of(heard, read, models, filter(None, (t.lips for t in tracks.values())))
         people = find_people(tracks, speech)

@@ -36,7 +36,7 @@ class Lips(NamedTuple):
     @classmethod
     def of_frames(
         cls, times: np.ndarray, turn: np.ndarray, readable: np.ndarray, steps: int
-    ) -> "Lips":
+    ) -> Lips:
         """Each step takes the frame that is nearest, once `times` have had their lag added."""
         order = np.argsort(times, kind="stable")
         first = min(max(floor((times.min() - LONGEST_GAP) * RATE), 0), steps)
@@ -47,7 +47,7 @@ class Lips(NamedTuple):
         return cls(np.where(seen, turn[nearest], np.nan), seen & readable[nearest], first)
 
     @classmethod
-    def joined(cls, tracks: "Iterable[Lips]", steps: int) -> "Lips":
+    def joined(cls, tracks: Iterable[Lips], steps: int) -> Lips:
         """One person's tracks, over all of the sound."""
         turn, readable = np.full(steps, np.nan, np.float32), np.zeros(steps, bool)
         for track in tracks:

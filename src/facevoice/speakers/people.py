@@ -52,11 +52,11 @@ class Track:
     def seconds(self) -> float:
         return float(np.diff(self.times).clip(max=_GLIMPSE_SECONDS).sum())
 
-    def is_seen_with(self, other: "Track") -> bool:
+    def is_seen_with(self, other: Track) -> bool:
         is_apart = self.times[-1] < other.times[0] or other.times[-1] < self.times[0]
         return not is_apart and bool(np.isin(self.times, other.times).any())
 
-    def takes_place_of(self, other: "Track") -> bool:
+    def takes_place_of(self, other: Track) -> bool:
         """Whether it begins where the other was last seen, not long before."""
         last = np.searchsorted(other.times, self.times[0]) - 1
         is_recent = last >= 0 and self.times[0] - other.times[last] <= _SAME_PLACE_SECONDS

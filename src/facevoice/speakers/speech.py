@@ -23,7 +23,7 @@ class VoiceModels(NamedTuple):
     overlap: OverlapDetector
 
     @classmethod
-    def load(cls, voice_encoder: Weights, overlap_detector: Weights) -> "VoiceModels":
+    def load(cls, voice_encoder: Weights, overlap_detector: Weights) -> VoiceModels:
         return cls(VoiceEncoder(voice_encoder), OverlapDetector(overlap_detector))
 
 
@@ -49,7 +49,7 @@ class Speech:
     @classmethod
     def of(
         cls, heard: np.ndarray, read: ReadSound, models: VoiceModels, lips: Iterable[Lips] = ()
-    ) -> "Speech":
+    ) -> Speech:
         """Windows end where any of the `lips` begin or cease to speak."""
         changes = [edge for own in lips for edge in own.first + runs_of(own.turn > 0.5).ravel()]
         overlap, middles = np.zeros(len(heard)), (np.flatnonzero(heard) + 0.5) * STEP_SAMPLES

@@ -40,10 +40,10 @@ class Voices(NamedTuple):
     seconds: np.ndarray
     """Of speech. Windows that overlap share theirs."""
 
-    def at(self, rows: np.ndarray) -> "Voices":
+    def at(self, rows: np.ndarray) -> Voices:
         return Voices(*(values[rows] for values in self))
 
-    def pooled(self, groups: Sequence[np.ndarray]) -> "Voices":
+    def pooled(self, groups: Sequence[np.ndarray]) -> Voices:
         """The mean of each group of rows, so that similarities are averages over all pairs."""
         embeddings, shortfalls = (
             np.array([np.average(values[rows], 0, self.seconds[rows]) for rows in groups])
@@ -51,7 +51,7 @@ class Voices(NamedTuple):
         )
         return Voices(embeddings, shortfalls, np.array([self.seconds[g].sum() for g in groups]))
 
-    def similarity(self, other: "Voices") -> np.ndarray:
+    def similarity(self, other: Voices) -> np.ndarray:
         """For each row of these and each of the other's, the cosine as if both were whole."""
         return self.embeddings @ other.embeddings.T + np.add.outer(
             self.shortfalls, other.shortfalls

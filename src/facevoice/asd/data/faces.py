@@ -34,7 +34,7 @@ class FaceTrack:
     """(frames, 112, 112) uint8."""
 
     @classmethod
-    def joined(cls, pieces: "Sequence[FaceTrack]", pixels: Collection[str]) -> "FaceTrack":
+    def joined(cls, pieces: Sequence[FaceTrack], pixels: Collection[str]) -> FaceTrack:
         """The pieces end to end, with those of `mouths` and `crops` that `pixels` names."""
         names = ("times", "lips", *pixels)
         return cls(**{name: np.concatenate([vars(p)[name] for p in pieces]) for name in names})

@@ -4,8 +4,6 @@ A bootstrap repeats each measure hundreds of times, for which scikit-learn's are
 slower. Its average precision is also not the official one.
 """
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 import numpy as np

@@ -50,7 +50,7 @@ class _Motion(NamedTuple):
     seen: Array
 
     @classmethod
-    def of(cls, xp: ModuleType, view: View) -> "_Motion":
+    def of(cls, xp: ModuleType, view: View) -> _Motion:
         values = (view.values - trailing_mean(xp, *view, _BASELINE)) * view.seen
         return cls(values, (values**2).mean(2)[..., None], view.seen)
 

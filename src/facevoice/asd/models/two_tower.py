@@ -80,7 +80,7 @@ class TwoTower(nn.Module):
             nn.Linear(joined, 1024), nn.ReLU(), nn.Linear(1024, 128), nn.ReLU(), nn.Linear(128, 2)
         )
         for tower in (self.voice, self.face):
-            tower.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+            tower.to(memory_format=torch.channels_last)
 
     def forward(self, crops: torch.Tensor, mfcc: torch.Tensor) -> torch.Tensor:
         """Two logits a sample, from crops (n, 112, 112) in 0..255 and MFCCs (n, 299, 13)."""
