@@ -2,13 +2,13 @@
 
 
 include: "workflow/common.smk"
+include: "workflow/publish.smk"
 
 
 rule all:
     default_target: True
     input:
-        f"{RESULTS}/report.html",
-        lambda _: [REVIEW_PAGE] if HAS_REVIEW else [],
+        lambda _: published(f"{PUBLIC}/report.html", *[REVIEW_PAGE] * HAS_REVIEW),
 
 
 include: "rules/demo.smk"
@@ -19,8 +19,10 @@ include: "rules/relations.smk"
 include: "rules/ltc.smk"
 include: "rules/asd.smk"
 include: "rules/au.smk"
+include: "rules/render.smk"
 include: "rules/report.smk"
 include: "rules/review.smk"
+include: "rules/publish.smk"
 
 
 onstart:
@@ -28,6 +30,4 @@ onstart:
 
 
 onsuccess:
-    announce_review()
-    announce_report()
-    finish()
+    publish()

@@ -3,7 +3,6 @@
 python -m benchmarks.clusters_scale [PEOPLE ...]
 """
 
-import json
 import subprocess
 import sys
 import time
@@ -12,7 +11,6 @@ from inspect import signature
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from facevoice.pipeline.code_digest import code_digest
 from fixtures.cluster_corpus import plan_clips, write_corpus
 
 _STEPS = {"sweep_people": "sweep", "measure_agreement": "agreement", "relate_measures": "relations"}
@@ -38,15 +36,11 @@ def measure_rules(people: int) -> None:
         paths["sweep"] = folder / "sweep"
         for step, out in _STEPS.items():
             taken = signature(import_module(f"facevoice.steps.{step}").run).parameters
-            job = {
-                "inputs": {name: str(path) for name, path in paths.items() if name in taken},
-                "outputs": {"out": str(folder / out)},
-                "values": {"settings": {}, "seed": 0},
-                **{"work": temporary, "triggers": [], "libraries": {}},
-            }
-            words = (step, code_digest(step), "1", json.dumps(job))
-            code = f"from facevoice.steps.__main__ import main; main{words!r}"
-            _measure(f"{step}, {people:,} people", code)
+            given = {name: str(path) for name, path in paths.items() if name in taken}
+            given |= {"out": str(folder / out)}
+            call = f"validate_call(run)(**{given!r}, settings={{}}, seed=0)"
+            imports = f"from pydantic import validate_call; from facevoice.steps.{step} import run"
+            _measure(f"{step}, {people:,} people", f"{imports}; {call}")
 
 
 def main(*sizes: str) -> None:

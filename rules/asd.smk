@@ -39,7 +39,6 @@ if FROM_AVA:
             models=FACE_MODELS,
             speech_encoder=SPEECH_ENCODER,
         output:
-            out=directory(f"{STORE}/{{part}}"),
             index=f"{STORE}/{{part}}/tracks.parquet",
         log:
             f"{LOGS}/pack_ava/{{part}}.log",
@@ -68,7 +67,6 @@ else:
             sheet=SHEET,
             speech_encoder=SPEECH_ENCODER,
         output:
-            out=directory(STORE_PARTS[0]),
             index=STORE_INDEX[0],
         log:
             f"{LOGS}/pack_recordings.log",
@@ -110,8 +108,7 @@ rule train_asd:
         store=STORE_INDEX,
         vgg=get_vgg,
     output:
-        out=directory(f"{VARIANT_WORK}asd/{{model}}"),
-        result=f"{VARIANT_WORK}asd/{{model}}/result.json",
+        out=folder(f"{VARIANT_DATA}trained/{{model}}"),
     log:
         f"{VARIANT_LOGS}train_asd/{{model}}.log",
     conda:
@@ -132,8 +129,7 @@ rule evaluate_asd:
         store=STORE_INDEX,
         trained=get_trained,
     output:
-        out=directory(f"{VARIANT}asd/{{model}}"),
-        result=f"{VARIANT}asd/{{model}}/result.json",
+        out=folder(f"{VARIANT_DATA}asd/{{model}}"),
     log:
         f"{VARIANT_LOGS}evaluate_asd/{{model}}.log",
     conda:

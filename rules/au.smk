@@ -10,8 +10,7 @@ rule fit_au:
     input:
         generated=get_generated("au_tables"),
     output:
-        out=directory(f"{VARIANT}au"),
-        result=f"{VARIANT}au/result.json",
+        out=folder(f"{VARIANT_DATA}au"),
     log:
         f"{VARIANT_LOGS}fit_au.log",
     conda:

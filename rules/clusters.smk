@@ -17,8 +17,7 @@ if CONFIG.example == "k_selection":
         input:
             history=HISTORY,
         output:
-            out=directory(f"{VARIANT}sweep"),
-            result=f"{VARIANT}sweep/result.json",
+            out=folder(f"{VARIANT_DATA}sweep"),
         log:
             f"{VARIANT_LOGS}sweep_example.log",
         conda:
@@ -33,10 +32,9 @@ if CONFIG.example == "k_selection":
 
     rule measure_example_agreement:
         input:
-            sweep=f"{VARIANT}sweep",
+            sweep=folder(f"{VARIANT_DATA}sweep"),
         output:
-            out=directory(f"{VARIANT}agreement"),
-            result=f"{VARIANT}agreement/result.json",
+            out=folder(f"{VARIANT_DATA}agreement"),
         log:
             f"{VARIANT_LOGS}measure_example_agreement.log",
         conda:
@@ -59,8 +57,7 @@ else:
             measures=MEASURES,
             band=BAND,
         output:
-            out=directory(f"{VARIANT}sweep"),
-            result=f"{VARIANT}sweep/result.json",
+            out=folder(f"{VARIANT_DATA}sweep"),
         log:
             f"{VARIANT_LOGS}sweep_people.log",
         conda:
@@ -75,13 +72,12 @@ else:
 
     rule measure_agreement:
         input:
-            sweep=f"{VARIANT}sweep",
+            sweep=folder(f"{VARIANT_DATA}sweep"),
             clips=CLIPS,
             sheet=SHEET,
             measures=MEASURES,
         output:
-            out=directory(f"{VARIANT}agreement"),
-            result=f"{VARIANT}agreement/result.json",
+            out=folder(f"{VARIANT_DATA}agreement"),
         log:
             f"{VARIANT_LOGS}measure_agreement.log",
         conda:
@@ -100,11 +96,10 @@ else:
             sheet=SHEET,
             shapes=SHAPES,
             measures=MEASURES,
-            sweep=f"{VARIANT}sweep",
+            sweep=folder(f"{VARIANT_DATA}sweep"),
         output:
             people=f"{VARIANT}people.csv",
-            out=directory(f"{VARIANT}explanation"),
-            result=f"{VARIANT}explanation/result.json",
+            out=folder(f"{VARIANT_DATA}explanation"),
         log:
             f"{VARIANT_LOGS}describe_people.log",
         conda:

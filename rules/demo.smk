@@ -7,8 +7,8 @@ if CONFIG.is_demo:
         input:
             history=HISTORY,
         output:
-            out=directory(PLAN.source("recordings")),
-            truth=f"{RESULTS}/corpus/truth.json",
+            out=folder(PLAN.source("recordings")),
+            truth=f"{PUBLIC}/corpus/truth.json",
         log:
             f"{LOGS}/generate_recordings.log",
         conda:
@@ -30,7 +30,7 @@ if CONFIG.is_demo:
         input:
             history=HISTORY,
         output:
-            out=directory(PLAN.source("ava")),
+            out=folder(PLAN.source("ava")),
         log:
             f"{LOGS}/generate_scenes.log",
         conda:
@@ -51,7 +51,7 @@ if CONFIG.is_demo:
         input:
             history=HISTORY,
         output:
-            out=directory(PLAN.source("au_tables")),
+            out=folder(PLAN.source("au_tables")),
         log:
             f"{LOGS}/generate_au_tables.log",
         conda:

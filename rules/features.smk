@@ -1,9 +1,9 @@
 # Landmarks, shapes, ratios, MFCCs and named measures of what cleaning kept.
 
-SHAPES = f"{RESULTS}/features/shapes"
-MEASURES = f"{RESULTS}/features/measures"
-HALVES = f"{RESULTS}/features/halves"
-BAND = f"{RESULTS}/features/band.json"
+SHAPES = folder(f"{PUBLIC}/features/shapes")
+MEASURES = folder(f"{PUBLIC}/features/measures")
+HALVES = folder(f"{PUBLIC}/features/halves")
+BAND = f"{PUBLIC}/features/band.json"
 
 
 rule features:
@@ -40,12 +40,12 @@ rule gather_features:
         versions=expand(f"{WORK}/features/{{shard}}.txt", shard=PLAN.shards),
         clips=CLIPS,
     output:
-        ratios=directory(RATIOS),
-        landmarks=directory(LANDMARKS),
-        shapes=directory(SHAPES),
-        mfcc=directory(MFCC),
-        measures=directory(MEASURES),
-        halves=directory(HALVES),
+        ratios=RATIOS,
+        landmarks=LANDMARKS,
+        shapes=SHAPES,
+        mfcc=MFCC,
+        measures=MEASURES,
+        halves=HALVES,
         band=BAND,
     log:
         f"{LOGS}/gather_features.log",

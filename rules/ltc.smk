@@ -15,8 +15,7 @@ if CONFIG.example == "irregular_sampling":
         input:
             history=HISTORY,
         output:
-            out=directory(f"{VARIANT}ltc"),
-            result=f"{VARIANT}ltc/result.json",
+            out=folder(f"{VARIANT_DATA}ltc"),
         log:
             f"{VARIANT_LOGS}irregular_sampling.log",
         conda:
@@ -41,8 +40,7 @@ else:
             sheet=SHEET,
             sweep=get_face_clusters,
         output:
-            out=directory(f"{VARIANT}ltc"),
-            result=f"{VARIANT}ltc/result.json",
+            out=folder(f"{VARIANT_DATA}ltc"),
         log:
             f"{VARIANT_LOGS}train_ltc.log",
         conda:

@@ -10,7 +10,7 @@ rule begin_history:
     output:
         history=HISTORY,
     log:
-        f"{LOGS}/begin_history.log",
+        f"{WORK}/begin_history.log",
     localrule: True
     conda:
         ENVIRONMENT
@@ -22,7 +22,7 @@ rule fetch_face_models:
     input:
         history=HISTORY,
     output:
-        models=directory(FACE_MODELS),
+        models=FACE_MODELS,
     log:
         f"{LOGS}/fetch_face_models.log",
     localrule: True
@@ -102,7 +102,6 @@ rule gather_clips:
             "gather_clips",
             reads="recordings",
             planned=lambda _: PLAN.digests.get("recordings"),
-            rerun_on=lambda _: PLAN.digests["withdrawals"],
             people="person_rule",
             clean="media.clean",
         ),

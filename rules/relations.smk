@@ -19,8 +19,7 @@ rule relate_measures:
         halves=HALVES,
         band=BAND,
     output:
-        out=directory(f"{VARIANT}relations"),
-        result=f"{VARIANT}relations/result.json",
+        out=folder(f"{VARIANT_DATA}relations"),
     log:
         f"{VARIANT_LOGS}relate_measures.log",
     conda:

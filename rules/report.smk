@@ -6,14 +6,14 @@ include: "../workflow/report.smk"
 
 rule report:
     input:
-        f"{RESULTS}/report.html",
+        lambda _: published(f"{PUBLIC}/report.html"),
 
 
 rule record_provenance:
     input:
         history=HISTORY,
     output:
-        resolved=f"{RESULTS}/config.yaml",
+        resolved=RESOLVED,
         provenance=PROVENANCE,
     log:
         f"{LOGS}/record_provenance.log",
@@ -29,6 +29,7 @@ rule record_provenance:
             config=lambda _: CONFIG,
             digests=lambda _: PLAN.digests,
             code=lambda _: PLAN.code,
+            rerun_on=lambda _: PLAN.libraries,
         ),
     shell:
         STEP
@@ -37,10 +38,10 @@ rule record_provenance:
 rule describe_cleaning:
     input:
         clips=CLIPS,
-        result=COUNTS,
+        counts=COUNTS,
     output:
-        out=directory(f"{RESULTS}/cleaning"),
-        dropped=f"{RESULTS}/dropped.csv",
+        out=folder(f"{PUBLIC}/cleaning"),
+        dropped=f"{PUBLIC}/dropped.csv",
     log:
         f"{LOGS}/describe_cleaning.log",
     localrule: True
@@ -71,9 +72,6 @@ rule write_summary:
     params:
         **step(
             "write_summary",
-            names=get_summary_names,
-            stamps=get_stamps,
-            record=lambda wildcards: SUMMARISED.format(**wildcards),
             absent=lambda _: {key: why_absent(CONFIG, key) or "" for key in ("clips", *BRANCHES)},
         ),
     shell:
@@ -82,13 +80,13 @@ rule write_summary:
 
 rule compare_planted:
     input:
-        truth=f"{RESULTS}/corpus/truth.json",
+        truth=f"{PUBLIC}/corpus/truth.json",
         clips=CLIPS,
-        sweep=f"{VARIANT}sweep",
-        relations=f"{VARIANT}relations",
+        sweep=folder(f"{VARIANT}sweep"),
+        relations=folder(f"{VARIANT}relations"),
         summary=f"{VARIANT}summary.json",
     output:
-        out=directory(f"{VARIANT}planted"),
+        out=folder(f"{VARIANT}planted"),
     log:
         f"{VARIANT_LOGS}compare_planted.log",
     localrule: True
@@ -110,7 +108,7 @@ rule write_report:
         after=f"{VARIANT}summary.json",
         provenance=PROVENANCE,
     output:
-        flow=directory(f"{VARIANT}flow"),
+        flow=folder(f"{VARIANT}flow"),
         page=report(f"{VARIANT}report.html", category="Reports"),
     log:
         f"{VARIANT_LOGS}write_report.log",
@@ -121,7 +119,7 @@ rule write_report:
     resources:
         **needs(1000, 5),
     params:
-        **step("write_report", names=get_page_names, variant=get_variant_title),
+        **step("write_report", variant=get_variant_title),
     shell:
         STEP
 
@@ -132,8 +130,7 @@ if IS_STUDY:
         input:
             summaries=expand(f"{VARIANT}summary.json", variant=PLAN.variants),
         output:
-            out=directory(f"{RESULTS}/study"),
-            summary=f"{RESULTS}/summary.json",
+            out=folder(f"{PUBLIC}/study"),
         log:
             f"{LOGS}/compare_variants.log",
         localrule: True
@@ -147,16 +144,32 @@ if IS_STUDY:
         shell:
             STEP
 
+    # Apart from `study/`, so that its outputs are those of a plain run's rule. Snakemake would
+    # otherwise take that run's summary for this one's.
+    use rule write_summary as write_study_summary with:
+        input:
+            study=folder(f"{PUBLIC}/study"),
+            summaries=expand(f"{VARIANT}summary.json", variant=PLAN.variants),
+        output:
+            summary=f"{PUBLIC}/summary.json",
+        log:
+            f"{LOGS}/write_study_summary.log",
+        params:
+            **step("write_study_summary"),
+
     use rule write_report as write_study_report with:
         input:
-            sections=[f"{RESULTS}/{name}" for name in ["study", *CLEANING]],
-            after=expand(f"{VARIANT}report.html", variant=PLAN.variants),
+            sections=[folder(f"{PUBLIC}/{name}") for name in ["study", *CLEANING]],
+            after=[
+                f"{PUBLIC}/summary.json",
+                *expand(f"{VARIANT}report.html", variant=PLAN.variants),
+            ],
             tables=FLOW_TABLES,
             provenance=PROVENANCE,
         output:
-            flow=directory(f"{RESULTS}/flow"),
-            page=report(f"{RESULTS}/report.html", category="Reports"),
+            flow=folder(f"{PUBLIC}/flow"),
+            page=report(f"{PUBLIC}/report.html", category="Reports"),
         log:
             f"{LOGS}/write_report.log",
         params:
-            **step("write_report", names=lambda _: ["study", *CLEANING], variant=lambda _: ""),
+            **step("write_report", variant=get_variant_title),

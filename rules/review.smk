@@ -34,7 +34,7 @@ rule write_review:
         clips=CLIPS,
     output:
         page=REVIEW_PAGE,
-        previews=directory(f"{REVIEW}/{PREVIEW_FOLDER}"),
+        previews=folder(f"{REVIEW}/{PREVIEW_FOLDER}"),
     log:
         f"{LOGS}/write_review.log",
     conda:

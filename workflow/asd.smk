@@ -1,7 +1,5 @@
 # Paths and input functions for rules/asd.smk.
 
-from facevoice.pipeline.file_digests import digest_of
-
 FROM_AVA = CONFIG.uses("ava")
 # The demo's few scenes don't repay the start of more jobs.
 AVA_SHARDS = 2 if CONFIG.is_demo else CONFIG.shards
@@ -63,10 +61,10 @@ def get_vgg(wildcards):
 
 def get_vgg_source(wildcards):
     sources = (variant.config.asd.transfer.weights for variant in PLAN.variants.values())
-    return next(source for source in sources if digest_of([str(source)]) == wildcards.source)
+    return {digest_of([str(source)]): source for source in sources}[wildcards.source]
 
 
 def get_trained(wildcards):
     if get_config(wildcards).asd.checkpoint:
         return []
-    return [f"{WORK}/{wildcards.variant}asd/{wildcards.model}/result.json"]
+    return [folder(f"{WORK}/data/{wildcards.variant}trained/{wildcards.model}")]

@@ -6,7 +6,6 @@ import re
 import shlex
 import signal
 import sys
-import threading
 from contextlib import contextmanager
 from functools import reduce
 from pathlib import Path
@@ -16,14 +15,16 @@ from pydantic_core import to_jsonable_python
 from snakemake_interface_executor_plugins.settings import DeploymentMethod
 
 from facevoice.errors import InputError
-from facevoice.pipeline.branches import branch_folders
-from facevoice.pipeline.branches import why_absent
+from facevoice.errors import MachineFault
 from facevoice.pipeline.compose import compose_config
 from facevoice.pipeline.compose import walk_schema
+from facevoice.pipeline.file_digests import digest_of
 from facevoice.pipeline.job_server import start_job_server
 from facevoice.pipeline.plan import make_plan
+from facevoice.pipeline.receipts import DONE
 from facevoice.pipeline.start import frozen_plan
 from facevoice.pipeline.start import start_run
+from facevoice.pipeline.withdrawal import refuse_an_outage
 
 HOME = Path(workflow.snakefile).parents[1]
 # Where nobody reads its output any more, Snakemake would wait for good on its own log.
@@ -34,9 +35,14 @@ signal.signal(signal.SIGPIPE, signal.SIG_DFL)
 def plain_errors():
     try:
         yield
-    except (InputError, OSError) as error:
+    except (InputError, MachineFault, OSError) as error:
         print(f"facevoice: {error}", file=sys.stderr, flush=True)
         os._exit(1)  # Snakemake would add a traceback to any exception.
+
+
+def tell(notices):
+    for notice in notices:
+        print(notice, file=sys.stderr, flush=True)
 
 
 def plan_run():
@@ -46,8 +52,8 @@ def plan_run():
     # Cluster jobs read the frozen plan, and quotes in these words would break their scripts.
     workflow.config_settings.config_args = []
     plan = make_plan(compose_config(HOME / "config", config, typed))
-    for notice in plan.notices:
-        print(notice, file=sys.stderr)
+    refuse_an_outage(plan)
+    tell(plan.notices)
     return plan
 
 
@@ -57,26 +63,36 @@ with plain_errors():
 CONFIG = PLAN.config
 RESULTS = str(PLAN.results)
 WORK = str(PLAN.work)
+# Jobs write under `work/`. What they put in `public/` is published when the run has succeeded.
+PUBLIC = f"{WORK}/public"
 # `{variant}` is empty, except in a study, where it is `variants/<id>/`.
-VARIANT = f"{RESULTS}/{{variant}}"
-VARIANT_WORK = f"{WORK}/{{variant}}"
+VARIANT = f"{PUBLIC}/{{variant}}"
+VARIANT_DATA = f"{WORK}/data/{{variant}}"
 LOGS = f"{RESULTS}/logs"
 VARIANT_LOGS = f"{LOGS}/{{variant}}"
 
+
+def folder(path):
+    """How a rule names a folder: by the file that is written into it last."""
+    return f"{path}/{DONE}"
+
+
 HISTORY = str(PLAN.history)
-CLIPS = f"{RESULTS}/media/clips.parquet"
-COUNTS = f"{RESULTS}/media/result.json"
-SHEET = f"{RESULTS}/media/sheet.parquet"
-RATIOS = f"{RESULTS}/features/ratios"
-LANDMARKS = f"{RESULTS}/features/landmarks"
-MFCC = f"{RESULTS}/features/mfcc"
-FACE_MODELS = f"{WORK}/face_models"
+CLIPS = f"{PUBLIC}/media/clips.parquet"
+COUNTS = f"{PUBLIC}/media/result.json"
+SHEET = f"{PUBLIC}/media/sheet.parquet"
+RATIOS = folder(f"{PUBLIC}/features/ratios")
+LANDMARKS = folder(f"{PUBLIC}/features/landmarks")
+MFCC = folder(f"{PUBLIC}/features/mfcc")
+FACE_MODELS = folder(f"{WORK}/face_models")
 SPEECH_ENCODER = f"{WORK}/sound_models/speech_encoder.safetensors"
 SOUND_MODELS = [
     f"{WORK}/sound_models/{model}.safetensors"
     for model in ("speech_encoder", "voice_encoder", "overlap_detector")
 ]
 MEDIA_SHARDS = [f"{WORK}/media/{shard}.json" for shard in PLAN.shards]
+RECIPES = {}
+"""By step, the function that gives a job's recipe from its wildcards."""
 
 ENVIRONMENT = str(HOME / "envs" / "environment.yaml")
 # Through a variable, so that moving the environment doesn't count as a change to every rule.
@@ -105,7 +121,7 @@ def get_config(wildcards):
 
 def get_generated(source):
     """The demo's folder for one of the three inputs. A user's own is followed by its digest."""
-    return [PLAN.source(source)] if CONFIG.is_demo else [HISTORY]
+    return [folder(PLAN.source(source))] if CONFIG.is_demo else [HISTORY]
 
 
 def get_demo(*keys):
@@ -113,32 +129,19 @@ def get_demo(*keys):
     return lambda _: CONFIG.demo.model_dump(include=set(keys))
 
 
-def get_target(stage, *paths):
-    """The input of a stage's target rule: `paths`, or the branch's folders and the summary."""
-
-    def wanted(_):
-        with plain_errors():
-            if reason := why_absent(CONFIG, stage):
-                raise InputError(f"This run has no target '{stage}'. {reason}")
-        folders = [
-            f"{RESULTS}/{variant}{folder}"
-            for variant, (_, varied) in PLAN.variants.items()
-            for folder in branch_folders(varied, stage)
-        ]
-        return list(paths) or [*folders, f"{RESULTS}/summary.json"]
-
-    return wanted
-
-
 def step(name, reads=None, rerun_on=lambda _: None, **wanted):
     """The params of a rule that runs `facevoice.steps.<name>` through STEP.
 
     The step's `run` gets the rule's named inputs and outputs, and each keyword given here: a
     config key, or a function of the wildcards. The job reruns when one of them changes, as it does
-    for the step's code, for any file that a setting names, and for the value of `rerun_on`.
+    for the step's code and libraries, for any file that a setting names, and for the value of `rerun_on`.
 
     `reads` names one of the three inputs. The step gets its path, which is no reason to rerun.
     """
+
+    source = reads and PLAN.source(reads)
+    # Recordings are checked one by one.
+    is_read_whole = reads in ("ava", "au_tables") and reads in PLAN.digests
 
     def resolve(wildcards):
         config = get_config(wildcards)
@@ -155,28 +158,51 @@ def step(name, reads=None, rerun_on=lambda _: None, **wanted):
         found = [rerun_on(wildcards), *resolve(wildcards).values()]
         found += [v for s in found if isinstance(s, BaseModel) for _, v, _ in walk_schema(s)]
         digests = {str(p): PLAN.digests.get(f"file:{p}") for p in found if isinstance(p, Path)}
-        if reads in ("ava", "au_tables"):  # Recordings are checked one by one.
-            digests[PLAN.source(reads)] = PLAN.digests.get(reads)
+        if is_read_whole:
+            digests[source] = PLAN.digests[reads]
         return {path: digest for path, digest in digests.items() if digest}
 
-    def triggers(wildcards):
-        return [str(rerun_on(wildcards)), *watched(wildcards).values()]
+    def recipe(wildcards):
+        named = {path: own for path, own in watched(wildcards).items() if path != source}
+        return {
+            "step": name,
+            "wildcards": dict(wildcards.items()),
+            "code": code_of(name),
+            "sources": {reads: PLAN.digests[reads]} if is_read_whole else {},
+            "settings": digest_of([values(wildcards), str(rerun_on(wildcards)), *named.values()]),
+        }
 
     def files(wildcards, input, output):
         """Snakemake reruns nothing for a function that takes `input`."""
         job = {"inputs": dict(input.items()), "outputs": dict(output.items()), "work": WORK}
-        job |= {"sources": {reads: PLAN.listing(reads)} if reads else {}}
-        job |= {"watched": watched(wildcards), "triggers": triggers(wildcards)}
-        return json.dumps(job | {"libraries": PLAN.libraries})
+        sources = {reads: PLAN.listing(reads)} if reads else {}
+        if reads == "recordings":
+            sources["present_only"] = PLAN.present_only
+        job |= {"sources": sources, "watched": watched(wildcards), "recipe": recipe(wildcards)}
+        return json.dumps(job | {"is_forced": name in get_forced()})
 
+    if not reads or CONFIG.uses(reads):
+        RECIPES[name] = recipe
     return {
         "step": name,
         "code": PLAN.code[name],
-        "libraries": str(PLAN.libraries),
         "values": values,
-        "triggers": triggers,
+        "recipe": lambda wildcards: json.dumps(recipe(wildcards)),
         "files": files,
     }
+
+
+def get_forced():
+    """The steps that the user asks to be done again. Snakemake forces every job on a cluster."""
+    if workflow.remote_exec:
+        return PLAN.forced
+    return set(PLAN.code if workflow.dag_settings.forceall else workflow.dag_settings.forcerun)
+
+
+def code_of(step):
+    """Under conda, a job's libraries are those of the environment's file."""
+    libraries = Path(ENVIRONMENT).read_text() if IN_CONDA else PLAN.libraries[step]
+    return digest_of([PLAN.code[step], libraries])
 
 
 def needs(memory_mb, minutes, *, of=None, memory_per_gb=0, minutes_per_gb=0):
@@ -209,21 +235,8 @@ def gpu_model(get_training_settings):
 
 
 def begin():
+    PLAN.forced = get_forced()
     with plain_errors():
-        for notice in start_run(PLAN):
-            print(notice, file=sys.stderr)
+        start_run(PLAN)
     if workflow.local_exec and not IN_CONDA:
         start_job_server()
-
-
-def finish():
-    """Snakemake's limit on the rate of jobs leaves a timer, which would delay the end by a second."""
-    for thread in threading.enumerate():
-        if isinstance(thread, threading.Timer):
-            thread.cancel()
-
-
-def announce_report():
-    page = PLAN.results / "report.html"
-    if page.exists() and set(workflow.dag_settings.targets) <= {"all", "report"}:
-        print(f"Report: {page}", flush=True)

@@ -14,4 +14,4 @@ def get_ltc_threads(wildcards):
 
 def get_face_clusters(wildcards):
     wanted = get_ltc_settings(wildcards).target == FACE_CLUSTER
-    return [f"{RESULTS}/{wildcards.variant}sweep"] if wanted else []
+    return [folder(f"{WORK}/data/{wildcards.variant}sweep")] if wanted else []

@@ -2,7 +2,7 @@
 
 from facevoice.review.settings import PREVIEW_FOLDER
 
-REVIEW = f"{RESULTS}/review"
+REVIEW = f"{PUBLIC}/review"
 REVIEW_PAGE = f"{REVIEW}/index.html"
 HAS_REVIEW = CONFIG.review.enabled and not why_absent(CONFIG, "review")
 
@@ -11,10 +11,4 @@ def get_review(wildcards):
     with plain_errors():
         if not CONFIG.review.enabled:
             raise InputError("This run has no target 'review'. Set review.enabled=true.")
-    # The command that the page gives reads the saved config.
-    return get_target("review", REVIEW_PAGE, f"{RESULTS}/config.yaml", COUNTS)(wildcards)
-
-
-def announce_review():
-    if HAS_REVIEW and set(workflow.dag_settings.targets) <= {"all", "review"}:
-        print(f"What cleaning did (private): {REVIEW_PAGE}", flush=True)
+    return get_target("review", REVIEW_PAGE, COUNTS)(wildcards)

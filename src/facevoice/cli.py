@@ -5,7 +5,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from facevoice.errors import InputError
+from facevoice.errors import InputError, MachineFault
 
 COMMANDS = {
     "run": "run the pipeline; takes the arguments of snakemake",
@@ -25,7 +25,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     command = parser.parse_args(arguments[:1]).command
     try:
         return import_module(f"facevoice.commands.{command}").main(arguments[1:]) or 0
-    except (InputError, OSError) as error:
+    except (InputError, MachineFault, OSError) as error:
         print(f"facevoice {command}: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

@@ -7,7 +7,8 @@ from facevoice.au.settings import AuSettings
 from facevoice.demo.au_tables import draw_aus, film, make_head, openface_table, write_au_tables
 from facevoice.io.parquet import LANDMARK_COLUMNS
 from facevoice.report.section import read_result
-from facevoice.steps import fit_au
+from facevoice.steps import fit_au, render_au
+from fixtures.cluster_corpus import run_step
 
 
 @pytest.fixture(scope="session")
@@ -58,7 +59,14 @@ def demo_tables(tmp_path_factory):
 def run_branch(tmp_path_factory):
     def run(tables, **settings):
         out = tmp_path_factory.mktemp("au")
-        fit_au.run(au_tables=tables, out=out, settings=AuSettings(**settings), seed=0)
+        run_step(
+            fit_au,
+            render_au,
+            {"au_tables": tables},
+            out=out,
+            settings=AuSettings(**settings),
+            seed=0,
+        )
         return out, read_result(out)
 
     return run

@@ -13,10 +13,14 @@ from facevoice.report.section import read_result
 from facevoice.steps import (
     measure_agreement,
     measure_example_agreement,
+    render_agreement,
+    render_example_agreement,
+    render_example_sweep,
+    render_sweep,
     sweep_example,
     sweep_people,
 )
-from fixtures.cluster_corpus import plan_clips, run_step, write_corpus
+from fixtures.cluster_corpus import data_of, plan_clips, run_step, write_corpus
 from tests.report.reading import unsupported
 
 
@@ -26,10 +30,24 @@ def experiment(name):
 
 
 def run(folder, clips, strata=None, **sweep):
-    paths = write_corpus(folder, clips) | {"sweep": folder / "sweep"}
-    run_step(sweep_people, paths, out=folder / "sweep", settings=SweepSettings(**sweep), seed=0)
+    paths = write_corpus(folder, clips) | {"sweep": data_of(folder / "sweep")}
+    run_step(
+        sweep_people,
+        render_sweep,
+        paths,
+        out=folder / "sweep",
+        settings=SweepSettings(**sweep),
+        seed=0,
+    )
     settings = AgreementSettings(strata=strata, permutations=199)
-    run_step(measure_agreement, paths, out=folder / "agreement", settings=settings, seed=0)
+    run_step(
+        measure_agreement,
+        render_agreement,
+        paths,
+        out=folder / "agreement",
+        settings=settings,
+        seed=0,
+    )
     results = read_result(folder / "sweep"), read_result(folder / "agreement")
     for result in results:
         if "report" in result:
@@ -122,8 +140,22 @@ def test_a_choice_at_the_end_of_the_range_is_pointed_out(tmp_path):
 
 def test_the_worked_example(tmp_path):
     sweep, agreement = tmp_path / "sweep", tmp_path / "agreement"
-    sweep_example.run(out=sweep, settings=SweepSettings(**experiment("k_selection")), seed=0)
-    measure_example_agreement.run(sweep=sweep, out=agreement, settings=AgreementSettings(), seed=0)
+    run_step(
+        sweep_example,
+        render_example_sweep,
+        {},
+        out=sweep,
+        settings=SweepSettings(**experiment("k_selection")),
+        seed=0,
+    )
+    run_step(
+        measure_example_agreement,
+        render_example_agreement,
+        {"sweep": data_of(sweep)},
+        out=agreement,
+        settings=AgreementSettings(),
+        seed=0,
+    )
     faces, voices = read_result(sweep), read_result(agreement)
     assert (faces["face"]["by_silhouette"], faces["face"]["by_combined"]) == (2, 8)
     assert "the scores differ" in words(faces)

@@ -13,9 +13,9 @@ from facevoice.ltc import task
 from facevoice.ltc.settings import LtcSettings
 from facevoice.report import ltc
 from facevoice.report.section import read_result
-from facevoice.steps import irregular_sampling, train_ltc
+from facevoice.steps import irregular_sampling, render_ltc, render_sinusoids, train_ltc
 from facevoice.voice.settings import FeatureSettings
-from fixtures.cluster_corpus import write_any_band
+from fixtures.cluster_corpus import run_step, write_any_band
 from tests.report.reading import unsupported
 
 PITCH = {"low": 200, "mid": 700, "=high": 2000}
@@ -56,7 +56,10 @@ def corpus(tmp_path_factory):
 
 def run(corpus, folder, sweep="sweep", **settings):
     (folder / "scratch").mkdir(parents=True, exist_ok=True)
-    train_ltc.run(
+    run_step(
+        train_ltc,
+        render_ltc,
+        {},
         mfcc=corpus / "mfcc",
         **write_any_band(folder, [f"clip{i:02}" for i in range(48)], FeatureSettings()),
         sheet=corpus / "sheet.parquet",
@@ -153,7 +156,15 @@ def test_sinusoids_have_their_labels_frequency():
 
 def test_the_worked_example_runs(tmp_path):
     settings = LtcSettings(**QUICK | {"models": ["ltc", "gru"], "max_epochs": 3, "batch_size": 64})
-    irregular_sampling.run(out=tmp_path / "ltc", settings=settings, seed=0, scratch=tmp_path)
+    run_step(
+        irregular_sampling,
+        render_sinusoids,
+        {},
+        out=tmp_path / "ltc",
+        settings=settings,
+        seed=0,
+        scratch=tmp_path,
+    )
     result = read_result(tmp_path / "ltc")
     assert result["n_test"] == 2000 and result["accuracy"] > result["chance"]
     assert result["models"]["gru"]["parameters"] >= result["parameters"]

@@ -18,7 +18,6 @@ from facevoice.io.parquet import MFCC_COLUMNS, DatasetWriter, write_table
 from facevoice.ltc.sequences import MfccSequences
 from facevoice.ltc.settings import LtcSettings
 from facevoice.media.decode import Recording
-from facevoice.report import ltc as ltc_report
 from facevoice.steps import train_ltc
 from facevoice.voice.settings import SAMPLE_RATE, FeatureSettings, MfccSettings
 from fixtures.cluster_corpus import write_any_band
@@ -68,20 +67,18 @@ def results(tmp_path_factory):
     for name, media in MEDIA.items():
         (root / name).mkdir()
         write_features(paths, media, root / name / "mfcc")
-        with pytest.MonkeyPatch.context() as patch:
-            patch.setattr(ltc_report, "_add_figures", lambda *_: None)
-            train_ltc.run(
-                mfcc=root / name / "mfcc",
-                **write_any_band(root, names, FEATURES),
-                sheet=root / "sheet.parquet",
-                sweep=[],
-                out=root / name / "ltc",
-                settings=LtcSettings(target="group", hidden_size=8, max_epochs=2),
-                media=media,
-                features=FEATURES,
-                seed=0,
-                scratch=root / name,
-            )
+        train_ltc.run(
+            mfcc=root / name / "mfcc",
+            **write_any_band(root, names, FEATURES),
+            sheet=root / "sheet.parquet",
+            sweep=[],
+            out=root / name / "ltc",
+            settings=LtcSettings(target="group", hidden_size=8, max_epochs=2),
+            media=media,
+            features=FEATURES,
+            seed=0,
+            scratch=root / name,
+        )
     return root
 
 

@@ -46,12 +46,20 @@ def planned(folder, *words, **options):
 
 def results_of(folder):
     """The bytes of every public result. Timings, logs and provenance may differ between runs."""
-    private = {"work", "review", "logs", "corpus", "timings.json", ".snakemake_timestamp"}
-    private |= {"config.yaml", "provenance.json", "report.html", "inputs.json"}
+    private = {"work", "review", "logs", "corpus", "timings.json"}
+    private |= {"config.yaml", "provenance.json", "report.html"}
+    private |= {".facevoice-files.json", ".facevoice-runs.json"}
     files = (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
     return {
         str(file): (folder / file).read_bytes() for file in files if not private & {*file.parts}
     }
+
+
+def public(results):
+    """Every file that a user sees, but for logs and work."""
+    files = (path.relative_to(results) for path in results.rglob("*") if path.is_file())
+    seen = (file for file in files if not re.match(r"work/|logs/|\.", str(file)))
+    return {str(file): (results / file).read_bytes() for file in seen}
 
 
 def differences(first, second):
@@ -67,3 +75,16 @@ def run_python(folder, blocks):
     command = [sys.executable, "-c", "\n".join(blocks)]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     assert blocks and done.returncode == 0, done.stderr
+
+
+def au_tables_job(work, rows):
+    """What its rule hands to `generate_au_tables`, to write into `work/out`."""
+    recipe = {"step": "generate_au_tables", "code": "", "settings": ""}
+    return {
+        "inputs": {},
+        "outputs": {"out": str(work / "out/.done")},
+        "values": {"rows": rows, "seed": 0},
+        "work": str(work),
+        "recipe": recipe | {"wildcards": {}, "sources": {}},
+        "is_forced": False,
+    }

@@ -12,6 +12,7 @@ import pytest
 
 from facevoice.pipeline.code_digest import code_digest
 from facevoice.pipeline.job_server import ADDRESS
+from tests.pipeline.running import au_tables_job
 
 STEP = "generate_au_tables"
 
@@ -27,8 +28,7 @@ def server():
 
 
 def start_job(address, out, rows=200, code=None):
-    job = {"inputs": {}, "outputs": {"out": str(out)}, "values": {"rows": rows, "seed": 0}}
-    words = [STEP, code or code_digest(STEP), "1", json.dumps(job)]
+    words = [STEP, code or code_digest(STEP), "1", json.dumps(au_tables_job(out, rows))]
     command = [sys.executable, "-m", "facevoice.steps", *words]
     environment = os.environ | {ADDRESS: address}
     return subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True)

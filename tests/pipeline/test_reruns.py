@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import shutil
 import signal
 import subprocess
@@ -12,14 +13,19 @@ import pytest
 from pydantic import ValidationError
 
 from facevoice.errors import InputError
-from facevoice.pipeline.code_digest import code_digest
+from facevoice.pipeline.code_digest import PACKAGE, code_digest, libraries_of, modules_of
 from facevoice.steps._job import run_job
-from tests.pipeline.running import ROOT, SMALL, command, differences, planned, run
+from tests.pipeline.running import ROOT, SMALL, au_tables_job, command, differences, planned, run
 
 INPUTS = ["recordings=in/recordings", "ava=in/ava", "au_tables=in/au_tables", "name=mine"]
-BOOKKEEPING = {"all", "record_provenance", "write_summary", "write_report"}
-CLUSTERS = {"sweep_people": 1, "describe_people": 1, "measure_agreement": 1, "train_ltc": 1}
-FEATURES = {"gather_features": 1, "relate_measures": 1, **CLUSTERS}
+BOOKKEEPING = {"all", "ask_to_publish", "record_provenance", "write_summary", "write_report"}
+AGREEMENT = {"measure_agreement": 1, "render_agreement": 1}
+LTC = {"train_ltc": 1, "render_ltc": 1}
+AU = {"fit_au": 1, "render_au": 1}
+RELATIONS = {"relate_measures": 1, "render_relations": 1}
+CLUSTERS = {"sweep_people": 1, "render_sweep": 1, "describe_people": 1, "render_explanation": 1}
+CLUSTERS |= AGREEMENT | LTC
+FEATURES = {"gather_features": 1, **RELATIONS, **CLUSTERS}
 TABLES = {"gather_clips": 1, "count_recordings": 1, "describe_cleaning": 1, **FEATURES}
 ONE_SHARD = {
     "clean_shard": 1,
@@ -29,7 +35,8 @@ ONE_SHARD = {
     **TABLES,
 }
 BOTH_SHARDS = {**ONE_SHARD, "clean_shard": 2, "make_previews": 2}
-ASD = {"train_asd": 1, "evaluate_asd": 1}
+EVALUATION = {"evaluate_asd": 1, "render_asd": 1}
+ASD = {"train_asd": 1, **EVALUATION}
 CLIP = "in/recordings/person007/clip1.mp4"
 
 
@@ -73,13 +80,13 @@ def changed(path, edit):
     ("setting", "expected"),
     [
         ("", {}),
-        ("agreement.permutations=99", {"measure_agreement": 1}),
-        ("ltc.hidden_size=8", {"train_ltc": 1}),
+        ("agreement.permutations=99", AGREEMENT),
+        ("ltc.hidden_size=8", LTC),
         ("sweep.k_max=3", CLUSTERS),
-        ("asd.look_ahead=0.5", {"evaluate_asd": 1}),
+        ("asd.look_ahead=0.5", EVALUATION),
         ("asd.sync.max_epochs=1", ASD),
         ("asd.two_tower.max_epochs=1", {}),
-        ("seed=1", {**CLUSTERS, **ASD, "relate_measures": 1, "fit_au": 1}),
+        ("seed=1", {**CLUSTERS, **ASD, **RELATIONS, **AU}),
         ("features.low_hz=50", {"extract_features": 2, "describe_cleaning": 1, **FEATURES}),
         ("media.max_yaw=30", BOTH_SHARDS),
     ],
@@ -104,11 +111,12 @@ def longer(content):
             lambda _: b"new",
             {"count_recordings": 1, "describe_cleaning": 1},
         ),
-        ("in/au_tables/coded_labels.csv", longer, {"fit_au": 1}),
+        ("in/au_tables/coded_labels.csv", longer, AU),
         ("in/ava/csv/val_orig.csv", longer, {"check_ava": 1, "pack_ava": 2, **ASD}),
-        ("code/src/facevoice/au/pls.py", longer, {"fit_au": 1}),
-        ("code/src/facevoice/ltc/classifier.py", longer, {"train_ltc": 1}),
+        ("code/src/facevoice/au/pls.py", longer, AU),
+        ("code/src/facevoice/ltc/classifier.py", longer, LTC),
         ("code/src/facevoice/steps/gather_features.py", longer, FEATURES),
+        ("code/src/facevoice/report/asd.py", longer, {"render_asd": 1}),
         ("code/src/facevoice/commands/draw.py", longer, {}),
         ("code/src/facevoice/asd/shipped/README.md", longer, {}),
         ("code/src/facevoice/asd/shipped/sync.safetensors", longer, {**BOTH_SHARDS, **ASD}),
@@ -138,7 +146,7 @@ def test_without_snakemakes_records_nothing_is_trusted(project, tmp_path):
 def test_the_page_follows_its_template(project):
     with changed(project / "code/src/facevoice/report/templates/page.css", longer):
         found = planned(project, *INPUTS, settings=SMALL, code=project / "code/src")
-    assert set(found) == BOOKKEEPING
+    assert set(found) - {"ask_to_publish"} == BOOKKEEPING - {"ask_to_publish", "write_summary"}
 
 
 def test_killed_runs_on_one_core_in_another_folder_end_in_the_same_bytes(project, tmp_path):
@@ -178,7 +186,22 @@ def test_a_waiting_job_stops_if_its_code_has_changed():
 
 @pytest.mark.parametrize("part", ["inputs", "values"])
 def test_a_step_refuses_what_it_does_not_take(tmp_path, part):
-    job = {"inputs": {}, "outputs": {"out": tmp_path / "out"}, "values": {"rows": 10, "seed": 0}}
-    job[part]["sede"] = 1
+    job = au_tables_job(tmp_path, rows=10)
+    job[part]["sede"] = "1" if part == "values" else __file__
     with pytest.raises(ValidationError, match="sede"):
         run_job("generate_au_tables", code_digest("generate_au_tables"), job)
+
+
+def test_no_step_that_computes_imports_wording_or_figures():
+    steps = {path.stem for path in (PACKAGE / "steps").glob("[a-z]*.py")}
+    renders = {"describe_cleaning", "compare_planted", "compare_variants", "write_report"}
+    for step in steps - renders - {step for step in steps if step.startswith("render_")}:
+        assert not [m for m in modules_of(step) if re.match(r"facevoice\.report|matplotlib", m)], (
+            step
+        )
+
+
+def test_the_libraries_come_from_the_imports():
+    assert {"av", "ai-edge-litert", "silero-vad", "pillow"} <= set(libraries_of("clean_shard"))
+    assert "praat-parselmouth" in libraries_of("extract_features")
+    assert "torch" in libraries_of("train_ltc") and "torch" not in libraries_of("relate_measures")

@@ -12,8 +12,15 @@ from facevoice.corpus.feature_tables import MEASURES
 from facevoice.corpus.labels import Label
 from facevoice.relations.settings import RelationsSettings
 from facevoice.report.section import Section, read_result
-from facevoice.steps import describe_people, relate_measures, sweep_people
-from fixtures.cluster_corpus import plan_clips, run_step, write_corpus
+from facevoice.steps import (
+    describe_people,
+    relate_measures,
+    render_explanation,
+    render_relations,
+    render_sweep,
+    sweep_people,
+)
+from fixtures.cluster_corpus import data_of, plan_clips, run_step, write_corpus
 
 
 @pytest.fixture(autouse=True)
@@ -24,7 +31,9 @@ def no_pictures(monkeypatch):
 def relate(folder, clips, covariates=None):
     settings = RelationsSettings(covariates=covariates, permutations=199)
     paths = write_corpus(folder, clips)
-    run_step(relate_measures, paths, out=folder / "out", settings=settings, seed=0)
+    run_step(
+        relate_measures, render_relations, paths, out=folder / "out", settings=settings, seed=0
+    )
     return read_result(folder / "out")
 
 
@@ -75,9 +84,18 @@ def test_columns_are_read_as_people_type_them():
 
 
 def describe(folder, clips):
-    paths = write_corpus(folder, clips) | {"sweep": folder / "sweep"}
-    run_step(sweep_people, paths, out=paths["sweep"], settings=SweepSettings(k_max=3), seed=0)
-    run_step(describe_people, paths, people=folder / "people.csv", out=folder / "out")
+    paths = write_corpus(folder, clips) | {"sweep": data_of(folder / "sweep")}
+    run_step(
+        sweep_people,
+        render_sweep,
+        paths,
+        out=folder / "sweep",
+        settings=SweepSettings(k_max=3),
+        seed=0,
+    )
+    run_step(
+        describe_people, render_explanation, paths, people=folder / "people.csv", out=folder / "out"
+    )
     return pd.read_csv(folder / "people.csv"), read_result(folder / "out")
 
 

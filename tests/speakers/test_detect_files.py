@@ -99,11 +99,11 @@ def test_earlier_results_go_and_the_users_files_stay(results, tmp_path, capsys):
     assert (out / "subtitles.srt").read_text() == "my own"
 
     (out / "turns.eaf").write_text("corrected in ELAN")
-    before = {path: path.read_bytes() for path in out.iterdir()}
-    assert detect(tmp_path / "a.wav", "--out", out) == 1
-    assert "turns.eaf was changed since it was written" in capsys.readouterr().err
-    assert {path: path.read_bytes() for path in out.iterdir()} == before
+    assert detect(tmp_path / "a.wav", "--out", out) == 0
+    assert f"Moved to {out / 'set_aside'}" in capsys.readouterr().err
+    assert (out / "set_aside/turns.eaf").read_text() == "corrected in ELAN"
+    assert "ANNOTATION_DOCUMENT" in (out / "turns.eaf").read_text()
 
     (tmp_path / "speakers.csv").write_text("who took part")
-    assert detect(tmp_path / "a.wav", "--out", tmp_path) == 1
-    assert (tmp_path / "speakers.csv").read_text() == "who took part"
+    assert detect(tmp_path / "a.wav", "--out", tmp_path) == 0
+    assert (tmp_path / "set_aside/speakers.csv").read_text() == "who took part"

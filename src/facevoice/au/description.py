@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from facevoice.au.datasets import AuData, occurs
 from facevoice.au.pairwise import PairwiseSums
@@ -17,6 +18,29 @@ class Description:
     correlations: np.ndarray
     correlations_by_dataset: dict[int, np.ndarray]
     """Of the data sets with several rows."""
+
+
+@dataclass(frozen=True)
+class TablesRead:
+    """What is told of an `AuData`, without its rows."""
+
+    names: list[str]
+    rows: int
+    datasets: pd.DataFrame
+    codings: np.ndarray
+    named_by_path: bool
+    ignored_files: int
+
+    @classmethod
+    def of(cls, data: AuData) -> TablesRead:
+        return cls(
+            data.names,
+            len(data),
+            data.datasets,
+            data.codings,
+            data.named_by_path,
+            data.ignored_files,
+        )
 
 
 def count_occurrences(aus: np.ndarray, threshold: float) -> np.ndarray:

@@ -59,7 +59,7 @@ class Regression:
             to_coded.append(free)
             pose_effects.append(on_face)
         completions = learn_completions(products.codings, products.covariance, moments)
-        return list(map(np.matmul, to_coded, completions, strict=False)), pose_effects
+        return list(map(np.matmul, to_coded, completions, strict=True)), pose_effects
 
     def moments(self, weights: np.ndarray) -> Moments:
         """Of all units, each counted `weights` times."""

@@ -30,6 +30,7 @@ from facevoice.face.covering import PARTS
 from facevoice.face.landmark_files import read_landmark_file
 from facevoice.face.mesh import SOURCE
 from facevoice.face.tracker import FaceTracker
+from facevoice.io.resources import blame_the_machine, check_memory_limit
 from facevoice.io.sound_models import Weights
 from facevoice.media.decode import Recording, check_file
 from facevoice.media.faults import Fault, UnusableFile
@@ -92,12 +93,15 @@ class Cleaner:
         except UnusableFile as error:
             clip.excerpts, lacks = [], _Lacks(error.reason)
         except FFmpegError as error:
+            blame_the_machine(error)
             clip.excerpts, lacks = [], _Lacks(Fault.UNREADABLE.because(str(error.strerror)))
         except (InputError, OSError) as error:
+            blame_the_machine(error)
             if isinstance(error, OSError) and error.filename != str(entry.path):
-                raise  # A full disk is no fault of the recording.
+                raise  # It is another file's fault.
             detail = str(error).replace(str(entry.path), "").strip(":,. ")
             clip.excerpts, lacks = [], _Lacks(Fault.UNREADABLE.because(detail))
+        check_memory_limit()
         if entry.keep and not keeps(entry, "face"):
             lacks = lacks._replace(face=drop_face(clip.excerpts) or lacks.face)
         if entry.keep and not keeps(entry, "speech"):

@@ -16,6 +16,7 @@ from facevoice.corpus.persons import (
 from facevoice.corpus.sheet import read_sheet
 from facevoice.errors import InputError
 from facevoice.io.folders import walk
+from facevoice.io.resources import blame_the_machine
 
 MOST_FILES = 1_000_000
 _SHEETS = ("recordings.csv", "recordings.xlsx")
@@ -30,7 +31,8 @@ def _is_recording(path: Path) -> bool:
     try:
         with path.open("rb") as file:
             top = file.read(1 << 16).lower().replace(b"\0", b"")
-    except OSError:
+    except OSError as error:
+        blame_the_machine(error)
         return True
     return b"<part " in top if suffix == ".xml" else b"y_67" in top or b"y67" in top
 
@@ -143,15 +145,21 @@ def _settle_unknown_people(corpus: Corpus, rule: PersonRule) -> Corpus:
     return replace(corpus, notices=[*corpus.notices, notice])
 
 
-def list_corpus(recordings: Path, people: PersonRule | None = None) -> Corpus:
+def list_corpus(
+    recordings: Path, people: PersonRule | None = None, *, present_only: bool = False
+) -> Corpus:
     """The recordings in a folder (by its sheet, if it has one) or in a sheet.
 
     Without `people`, which cleaning has no need of, the files are only listed: a folder's people
-    are not checked, and there are no notices about them.
+    are not checked, and there are no notices about them. With `present_only`, a sheet's rows whose
+    files are missing are left out.
     """
     sheet = find_sheet(recordings)
     corpus = read_sheet(sheet) if sheet else _list_folder(recordings)
-    corpus = replace(corpus, entries=sorted(corpus.entries, key=lambda entry: entry.clip))
+    entries = [entry for entry in corpus.entries if not present_only or entry.path.exists()]
+    if not entries:
+        raise InputError(f"{sheet}: none of its files is there. Correct their paths.")
+    corpus = replace(corpus, entries=sorted(entries, key=lambda entry: entry.clip))
     if people is None:
         return corpus
     if not sheet:

@@ -58,9 +58,10 @@ class StoredClip(NamedTuple):
     def exists(self) -> bool:
         return self.path.exists()
 
-    def write(self, clip: Clip) -> None:
+    def write(self, clip: Clip, is_forced: bool = False) -> None:
+        """If it `is_forced`, what was derived from this very version goes too."""
         for other in self.folder.glob("[!.]*"):
-            if not other.name.startswith(self.version):
+            if is_forced or not other.name.startswith(self.version):
                 other.unlink(missing_ok=True)
         with whole_or_nothing(self.path) as path, h5py.File(path, "w", locking=False) as file:
             file["facts"], file["fingerprint"] = json.dumps(clip.facts), clip.fingerprint
@@ -98,6 +99,10 @@ class ClipStore:
     def key(self, name: str) -> str:
         """It changes whenever the cleaned clip does."""
         return f"{self._stored[name].folder.name}{self._stored[name].version}"
+
+    def recording(self, name: str) -> str:
+        """The recording's id, with which its folder's name begins."""
+        return self._stored[name].folder.name.rpartition("-")[0]
 
     def read(self, name: str, arrays: Iterable[str] = _ARRAYS) -> Clip:
         """One clip, with only the named arrays of its excerpts filled in."""

@@ -5,11 +5,11 @@ from pathlib import Path
 
 import numpy as np
 
-from facevoice.ltc.networks import Network
+from facevoice.ltc.findings import Learned
 from facevoice.ltc.sequences import Batch
 from facevoice.ltc.settings import LtcSettings, ModelName
 from facevoice.ltc.task import Labelling, log_probabilities, train_network
-from facevoice.training.harness import Fit
+from facevoice.training.history import Fit
 
 FREQUENCIES = (0.5, 1.5, 4.0, 9.0)
 GAPS = (0.02, 0.35)
@@ -39,7 +39,7 @@ class Sinusoids:
 
 @dataclass(frozen=True)
 class Trial:
-    network: Network
+    learned: Learned
     fit: Fit
     truth: np.ndarray
     predicted: np.ndarray
@@ -56,7 +56,7 @@ def _trial(
     task = Labelling(data, data.labels, train, val, settings)
     network, fit = train_network(model, task, len(FREQUENCIES), seed=seed, scratch=scratch)
     predicted = log_probabilities(network, data, test).argmax(axis=1)
-    return Trial(network, fit, data.labels[test], predicted)
+    return Trial(network.learned(), fit, data.labels[test], predicted)
 
 
 def compare(settings: LtcSettings, seed: int, scratch: Path) -> dict[str, list[Trial]]:

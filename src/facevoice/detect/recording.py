@@ -39,16 +39,6 @@ class Job:
     audio_track: int | None = None
     """Counted from 0."""
 
-    def files(self, has_picture: bool) -> list[str]:
-        names = list(results_folder.TURN_FILES)
-        if has_picture:
-            names += results_folder.FACE_FILES
-        if has_picture and self.annotate:
-            names.append(results_folder.VIDEO_FILE)
-        if self.transcriber:
-            names += results_folder.SUBTITLE_FILES
-        return names
-
 
 def detect_speakers(path: Path, out: Path, job: Job) -> Findings:
     """Write every result into `out`. Nothing appears there unless all of it is finished."""
@@ -56,7 +46,7 @@ def detect_speakers(path: Path, out: Path, job: Job) -> Findings:
         _check_streams(recording, job)
         has_picture = recording.video_stream is not None
         with (
-            results_folder.new_results(out, path, job.files(has_picture)) as folder,
+            results_folder.new_results(out, path) as folder,
             closing(recording.sound()) as sound,
         ):
             speech = _find_speech(path, sound)

@@ -1,63 +1,31 @@
-"""A folder of one recording's results. Only files that `detect` wrote are replaced or removed."""
+"""A folder of one recording's results."""
 
-import hashlib
-import json
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager, suppress
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from facevoice.errors import InputError
+from facevoice.io.manifest import Manifest
+from facevoice.io.resources import check_memory_limit
 
-TURN_FILES = ["speakers.csv", "speakers.rttm", "turns.TextGrid", "turns.eaf", "timeline.png"]
-FACE_FILES = ["scores.csv", "lags.csv"]
 VIDEO_FILE = "annotated.mp4"
-SUBTITLE_FILES = ["subtitles.vtt", "subtitles.srt", "transcript.csv"]
-_ALL_FILES = [*TURN_FILES, *FACE_FILES, VIDEO_FILE, *SUBTITLE_FILES]
 _MANIFEST = ".facevoice-detect.json"
 
 
-def _digest(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
-
-
-def _written(folder: Path) -> dict[str, str]:
-    """The digest of each file that was last written here."""
-    with suppress(OSError, ValueError, TypeError):
-        return dict(json.loads((folder / _MANIFEST).read_text()))
-    return {}
-
-
 def is_a_result(path: Path) -> bool:
-    return path.name in _ALL_FILES and path.name in _written(path.parent)
-
-
-def _earlier_results(folder: Path, recording: Path, coming: Collection[str]) -> list[Path]:
-    """The files that new results take the place of. Raises if one of them is the user's."""
-    written = _written(folder)
-    has_results = (folder / FACE_FILES[0]).exists() and not written
-    names = [name for name in _ALL_FILES if name in coming or name in written or has_results]
-    paths = [folder / name for name in names if (folder / name).exists()]
-    for path in paths:
-        if path.samefile(recording):
-            raise InputError(f"{recording} would be overwritten. Give another folder to --out.")
-        if not path.is_file() or written.get(path.name) != _digest(path):
-            why = "was changed since it was written" if path.name in written else "is in the way"
-            raise InputError(f"{path} {why}. Move it, or give another folder to --out.")
-    return paths
+    return path.name == VIDEO_FILE and path.name in Manifest(path.parent, _MANIFEST).files
 
 
 @contextmanager
-def new_results(folder: Path, recording: Path, coming: Collection[str]) -> Iterator[Path]:
+def new_results(folder: Path, recording: Path) -> Iterator[Path]:
     """Gives a folder to write into. Nothing of it appears in `folder` unless all is finished."""
-    _earlier_results(folder, recording, coming)  # Before the long work, as well as after.
-    folder.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".unfinished-", dir=folder) as temporary:
-        yield Path(temporary)
-        finished = sorted(Path(temporary).iterdir())
-        for path in _earlier_results(folder, recording, coming):
-            path.unlink()
-        (folder / _MANIFEST).write_text(json.dumps({path.name: _digest(path) for path in finished}))
-        for path in finished:
-            path.replace(folder / path.name)
+    if (video := folder / VIDEO_FILE).exists() and video.samefile(recording):
+        raise InputError(f"{recording} would be overwritten. Give another folder to --out.")
+    manifest = Manifest(folder, _MANIFEST)
+    with manifest.stage() as stage:
+        yield stage
+        check_memory_limit()
+        manifest.update({path.name: path for path in stage.iterdir()}, list(manifest.files))
+    for notice in manifest.notices():
+        print(notice, file=sys.stderr)

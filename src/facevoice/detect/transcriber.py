@@ -87,7 +87,7 @@ class Transcriber:
 
     def transcribe(self, sound: Sound, turns: list[Turn]) -> list[Utterance]:
         """`turns` are in order, and don't overlap."""
-        utterances = list(map(Utterance, turns, self._languages_of(sound, turns), strict=False))
+        utterances = list(map(Utterance, turns, self._languages_of(sound, turns), strict=True))
         for passage in tqdm(list(_passages(utterances)), "transcribing", unit="passage", delay=1):
             self._fill_in(passage, sound)
             # Among others, Whisper may pass over a short answer or a sentence said twice.

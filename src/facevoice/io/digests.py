@@ -1,14 +1,16 @@
-"""Checking a file against a published digest."""
+"""Digests of files."""
 
 import hashlib
 from pathlib import Path
 
 
-def has_digest(path: Path, sha256: str) -> bool:
-    if not path.is_file():
-        return False
+def sha256_of(path: Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest() == sha256
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def has_digest(path: Path, sha256: str) -> bool:
+    return path.is_file() and sha256_of(path) == sha256
 
 
 def has_sha1(path: Path, sha1: str) -> bool:

@@ -1,29 +1,17 @@
 """One model, trained and then tested on every split."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from facevoice.ltc.findings import Evaluation
 from facevoice.ltc.networks import Network
-from facevoice.ltc.scores import Scores, score
+from facevoice.ltc.scores import score
 from facevoice.ltc.sequences import MfccSequences
 from facevoice.ltc.settings import LtcSettings, ModelName
 from facevoice.ltc.targets import Split
 from facevoice.ltc.task import Labelling, log_probabilities, train_network
-from facevoice.training.harness import Fit
-
-
-@dataclass(frozen=True)
-class Evaluation:
-    model: ModelName
-    networks: list[Network]
-    fits: list[Fit]
-    tested: pd.DataFrame
-    """The test clips, with their `fold` and their `predicted` label."""
-    probabilities: np.ndarray
-    scores: Scores
 
 
 def evaluate(
@@ -35,7 +23,7 @@ def evaluate(
     *,
     seed: int,
     scratch: Path,
-) -> Evaluation:
+) -> tuple[Evaluation, list[Network]]:
     """A clip's probabilities are the mean over its windows, weighted by their frames of speech."""
     # Each window's row in `clips`, or -1 if its clip was left out.
     owners = pd.Index(clips["clip"]).get_indexer(windows.clips)
@@ -64,7 +52,8 @@ def evaluate(
     tested = clips.assign(fold=folds)[is_tested].assign(predicted=probabilities.argmax(axis=1))
     truth, predicted = tested["label"].to_numpy(), tested["predicted"].to_numpy()
     scores = score(truth, predicted, tested["person"].to_numpy(), seed)
-    return Evaluation(model, networks, fits, tested, probabilities, scores)
+    learned = [network.learned() for network in networks]
+    return Evaluation(model, learned, fits, tested, probabilities, scores), networks
 
 
 def predictions_table(evaluation: Evaluation, classes: list[str]) -> pd.DataFrame:

@@ -6,6 +6,7 @@ from pydantic import Field
 from torch import Tensor, nn
 
 from facevoice.ltc.classifier import GRUClassifier, LTCClassifier, SequenceClassifier
+from facevoice.ltc.findings import Learned
 from facevoice.ltc.sequences import Batch
 from facevoice.ltc.settings import LtcSettings, ModelName, Readout
 from facevoice.settings import Settings
@@ -50,14 +51,11 @@ class Network(nn.Module):
         logits = self(*(torch.from_numpy(part).to(self.mean.device) for part in batch))
         return logits.log_softmax(dim=1).cpu().numpy()
 
-    def parameter_count(self) -> int:
-        return sum(weight.numel() for weight in self.parameters())
-
-    def time_constants(self) -> np.ndarray:
-        """Each unit's learned tau. A GRU has none."""
+    def learned(self) -> Learned:
+        taus = np.empty(0, np.float32)
         if isinstance(self.classifier, LTCClassifier):
-            return self.classifier.encoder.tau.detach().cpu().numpy()
-        return np.empty(0, np.float32)
+            taus = self.classifier.encoder.tau.detach().cpu().numpy()
+        return Learned(sum(weight.numel() for weight in self.parameters()), taus)
 
 
 def new_network(model: ModelName, settings: LtcSettings, inputs: int, classes: int) -> Network:

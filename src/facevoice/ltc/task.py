@@ -13,7 +13,8 @@ from torch.nn.functional import cross_entropy
 from facevoice.ltc.networks import Network, new_network
 from facevoice.ltc.sequences import Sequences, batches_by_length, warped
 from facevoice.ltc.settings import LtcSettings, ModelName
-from facevoice.training.harness import Fit, fit
+from facevoice.training.harness import fit
+from facevoice.training.history import Fit
 
 _SCORING_BATCH = 64
 

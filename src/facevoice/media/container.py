@@ -1,6 +1,7 @@
 """Opening a file, choosing its streams as ffmpeg does, and reading the length that it states."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal
 
@@ -8,6 +9,7 @@ import av
 from av.container import InputContainer
 from av.stream import Disposition, Stream
 
+from facevoice.io.resources import blame_the_machine
 from facevoice.media.faults import Fault, UnusableFile
 
 # These name other files or addresses, which a file that poses as a recording must not reach.
@@ -38,10 +40,20 @@ def _read(path: Path, start: int, size: int) -> bytes:
         return file.read(size)
 
 
+@contextmanager
+def up_to_any_damage() -> Iterator[None]:
+    """Damage to a file ends the block, with no error. A fault of the machine does not pass."""
+    try:
+        yield
+    except av.FFmpegError as error:
+        blame_the_machine(error)
+
+
 def open_container(path: Path) -> InputContainer:
     try:
         return av.open(str(path.absolute()), options=_OPTIONS)
     except av.FFmpegError as error:
+        blame_the_machine(error)
         fault, detail = Fault.UNREADABLE, f"{error.strerror}, check that it plays"
         with suppress(OSError, UnicodeDecodeError):
             top = _read(path, 0, 64)
@@ -94,7 +106,7 @@ def _format(container: InputContainer) -> str:
 def states_its_length(path: Path, container: InputContainer) -> bool:
     """Whether the container's duration was written in the file, so that less means a loss."""
     if _format(container) == "mp3":
-        with open_container(path) as own, suppress(av.FFmpegError):
+        with open_container(path) as own, up_to_any_damage():
             sound_starts = next(own.demux(own.streams.audio[0])).pos or 0
             start = max(sound_starts - _LONGEST_MP3_FRAME, 0)
             before = _read(path, start, sound_starts - start)

@@ -1,7 +1,6 @@
 """Decoding video and audio files: upright frames and 16 kHz sound, on one clock."""
 
 from collections.abc import Generator, Iterator
-from contextlib import suppress
 from functools import cached_property
 from itertools import chain
 from math import inf
@@ -13,12 +12,14 @@ import numpy as np
 from av.container import InputContainer
 from av.format import Flags
 
+from facevoice.io.resources import blame_the_machine
 from facevoice.media.container import (
     choose_audio,
     choose_video,
     lacks_bytes,
     open_container,
     states_its_length,
+    up_to_any_damage,
 )
 from facevoice.media.faults import Fault, UnusableFile
 from facevoice.media.pictures import LazyPicture, PictureMaker
@@ -186,7 +187,8 @@ class Recording:
                         damaged_at = end
                     if packet.stream.type == "audio":
                         yield from _decode(packet)
-            except av.FFmpegError:
+            except av.FFmpegError as error:
+                blame_the_machine(error)
                 damaged_at = end
         if (is_cut := lacks_bytes(self.path)) is None:
             is_cut = damaged_at > end - _SHORTFALL_S
@@ -202,7 +204,7 @@ class Recording:
             return
         step, time = 1 / float(stream.guessed_rate or 25), None
         lead = 0.0
-        with suppress(av.FFmpegError):
+        with up_to_any_damage():
             while time is None:
                 # No seek is sure to reach the very first frame, so each try opens the file anew.
                 with open_container(self.path) as container:
@@ -298,7 +300,6 @@ def _after(previous: float, stamp: float | None, step: float) -> float:
 
 def _decode(packet: av.Packet) -> list[Any]:
     """A packet's frames; a damaged packet costs only its own."""
-    try:
+    with up_to_any_damage():
         return packet.decode()
-    except av.FFmpegError:
-        return []
+    return []

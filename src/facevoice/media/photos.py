@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
+from facevoice.io.resources import blame_the_machine
 from facevoice.media.faults import Fault, UnusableFile
 
 LARGEST_MEGAPIXELS = 128
@@ -24,6 +25,7 @@ def read_photo(path: Path) -> np.ndarray:
         detail = f"scale it to {LARGEST_MEGAPIXELS} megapixels"
         raise UnusableFile(path, Fault.TOO_LARGE, detail) from None
     except (OSError, SyntaxError, ValueError) as error:
+        blame_the_machine(error)
         reason = Fault.TRUNCATED if "truncated" in str(error).lower() else Fault.UNREADABLE
         raise UnusableFile(path, reason, "check that it opens as a picture") from error
     if upright.mode.startswith("I;16"):  # Pillow would clip it to white.

@@ -6,11 +6,12 @@ carry straight on, and so does this. The limits are those of ffmpeg's own comman
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from dataclasses import dataclass, field
 from math import inf
 
 import av
+
+from facevoice.media.container import up_to_any_damage
 
 _LONGEST_GAP_S = 10.0
 _LONGEST_STEP_BACK_S = 0.1
@@ -55,7 +56,7 @@ def _segments(packets: Iterable[av.Packet]) -> list[_Segment]:
     segments = [_Segment()]
     current: dict[int, _Segment] = {}
     previous: dict[int, float] = {}
-    with suppress(av.FFmpegError):
+    with up_to_any_damage():
         for stream, number, packet in _numbered(packets):
             if not (span := packet_span(packet)):
                 continue

@@ -1,5 +1,7 @@
 """Which branches a config has."""
 
+from pathlib import Path
+
 from facevoice.pipeline.schema import Config
 
 BRANCHES = ("relations", "sweep", "explanation", "agreement", "ltc", "asd", "au")
@@ -22,3 +24,8 @@ def branch_folders(config: Config, *branches: str) -> list[str]:
     present = [branch for branch in branches or BRANCHES if not why_absent(config, branch)]
     models = [f"asd/{model}" for model in config.asd.models]
     return [folder for branch in present for folder in (models if branch == "asd" else [branch])]
+
+
+def section_name(folder: Path) -> str:
+    """A branch's folder as `branch_folders` names it."""
+    return f"asd/{folder.name}" if folder.parent.name == "asd" else folder.name

@@ -1,7 +1,10 @@
-"""A digest of all the code that a step runs, so that an edit reruns just the steps it touches."""
+"""The code and libraries that a step runs, so that a change reruns just the steps it touches."""
 
+import platform
+import re
 from functools import cache
 from hashlib import sha256
+from importlib.metadata import distributions, version
 from pathlib import Path
 
 import grimp
@@ -21,7 +24,7 @@ DATA_FILES = {
 
 @cache
 def _imports() -> grimp.ImportGraph:
-    return grimp.build_graph("facevoice", cache_dir=None)
+    return grimp.build_graph("facevoice", include_external_packages=True, cache_dir=None)
 
 
 @cache
@@ -33,7 +36,33 @@ def _module_digest(module: str) -> bytes:
     return sha256(b"".join(file.read_bytes() for file in files)).digest()
 
 
-def code_digest(step: str) -> str:
+@cache
+def modules_of(step: str) -> set[str]:
+    """All of ours that a step imports, and the top names of the libraries that those import."""
     module = f"facevoice.steps.{step}"
-    used = sorted({module, *_imports().find_upstream_modules(module)})
-    return sha256(b"".join(map(_module_digest, used))).hexdigest()[:16]
+    return {module, *_imports().find_upstream_modules(module)}
+
+
+def code_digest(step: str) -> str:
+    ours = sorted(module for module in modules_of(step) if module.split(".")[0] == "facevoice")
+    return sha256(b"".join(map(_module_digest, ours))).hexdigest()[:16]
+
+
+@cache
+def _libraries() -> list[tuple[set[str], str, str]]:
+    """Each library that we import: the names that it is imported by, its own, and its version.
+
+    `packages_distributions` would take ten times as long, on every run.
+    """
+    libraries, imported = [], _imports().modules - {"facevoice"}
+    for library in distributions():
+        names = set(re.findall(r"^\w+", library.read_text("RECORD") or "", re.MULTILINE))
+        if names & imported:
+            libraries.append((names & imported, library.name, version(library.name)))
+    return libraries
+
+
+def libraries_of(step: str) -> dict[str, str]:
+    """The version of each library that a step imports."""
+    used = {name: own for names, name, own in _libraries() if names & modules_of(step)}
+    return {"python": platform.python_version(), **dict(sorted(used.items()))}

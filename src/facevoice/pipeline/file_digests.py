@@ -3,15 +3,18 @@
 import json
 import os
 from collections.abc import Iterable
-from hashlib import file_digest, sha256
+from hashlib import sha256
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
 
 from facevoice.io.atomic import write_whole
+from facevoice.io.digests import sha256_of
 from facevoice.io.folders import walk
+from facevoice.io.resources import blame_the_machine
 
 MISSING = "missing"
+DIGEST_DIGITS = 32
 _SMALL_BYTES = 1 << 20
 File = Path | os.DirEntry[str]
 
@@ -26,7 +29,7 @@ def digest_of(parts: Iterable[object]) -> str:
     digest = sha256()
     for part in parts:
         digest.update(repr(part).encode())
-    return digest.hexdigest()[:32]
+    return digest.hexdigest()[:DIGEST_DIGITS]
 
 
 def stamp_of(path: File) -> tuple[int, ...]:
@@ -41,9 +44,9 @@ def _content(path: File) -> str:
     try:
         if not path.is_file():
             return MISSING
-        with Path(path).open("rb") as file:
-            return file_digest(file, "sha256").hexdigest()[:32]
+        return sha256_of(Path(path))[:DIGEST_DIGITS]
     except OSError as error:
+        blame_the_machine(error)
         return str(error.strerror)
 
 

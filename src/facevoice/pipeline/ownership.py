@@ -1,4 +1,4 @@
-"""Who may write to a results folder: one set of inputs, and one run at a time."""
+"""One run at a time may write to a results folder."""
 
 import atexit
 import os
@@ -6,65 +6,11 @@ import socket
 from contextlib import suppress
 from pathlib import Path
 
-from pydantic import BaseModel
-
 from facevoice.errors import InputError
 
 FROZEN_PLAN = "FACEVOICE_PLAN"
 """The variable that names a run's plan. The next run deletes that file."""
 _OWNER = "FACEVOICE_OWNER"
-_MOSTLY = 0.5
-
-
-class Inputs(BaseModel):
-    """What a results folder was made from. It names no recording and no person."""
-
-    paths: dict[str, list[str]]
-    """Each input, as typed and resolved."""
-    files: list[str] = []
-    """The digest of each recording's file."""
-    recordings: list[str] = []
-    """A digest of each recording with its name and person."""
-    withdrawals: int = 0
-    """How many runs have found one of those gone."""
-
-    @classmethod
-    def read(cls, results: Path) -> Inputs | None:
-        if (record := results / "inputs.json").exists():
-            return cls.model_validate_json(record.read_bytes())
-        if (paths := results / "work" / "inputs.json").exists():  # As release 0.1.0 stored it.
-            return cls.model_validate_json(b'{"paths": %s}' % paths.read_bytes())
-        return None
-
-    def _is_same(self, key: str, other: Inputs) -> bool:
-        # Either spelling may match, so that a project can be moved, or run from another folder.
-        if set(self.paths[key]) & set(other.paths[key]):
-            return True
-        # A corrected sheet, wherever it was saved, lists much the same files.
-        shared = len(set(self.files) & set(other.files))
-        return key == "recordings" and shared > _MOSTLY * max(len(self.files), len(other.files))
-
-    def check_follows(self, before: Inputs, results: Path) -> None:
-        """Refuse a folder that holds another input's results."""
-        common = before.paths.keys() & self.paths.keys()
-        if not common or not all(self._is_same(key, before) for key in common):
-            held = ", ".join(f"{key}={paths[0]}" for key, paths in before.paths.items())
-            raise InputError(
-                f"{results} holds the results of another input ({held}). Choose another name "
-                "with name=NAME, or delete that folder."
-            )
-
-    def after(self, before: Inputs) -> Inputs:
-        """The record to keep: an input that this run leaves out may come back."""
-        latest = self if "recordings" in self.paths else before
-        withdrawals = before.withdrawals + (not set(before.recordings) <= set(latest.recordings))
-        changes = {"paths": before.paths | self.paths, "withdrawals": withdrawals}
-        return latest.model_copy(update=changes)
-
-
-def spellings(inputs: dict[str, Path]) -> dict[str, list[str]]:
-    paths = {key: [os.path.normpath(path), str(path.resolve())] for key, path in inputs.items()}
-    return paths or {"generated data": ["demo"]}
 
 
 def take_ownership(lock: Path) -> None:

@@ -4,25 +4,31 @@ import os
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
-from importlib.metadata import version
 from pathlib import Path
 
 from pydantic import BaseModel, Field
 
-from facevoice.corpus.entries import Corpus
+from facevoice.corpus.entries import Corpus, LabelledSpeech
 from facevoice.corpus.listing import list_corpus
 from facevoice.corpus.persons import folded
 from facevoice.demo.settings import SHEET
 from facevoice.errors import InputError
 from facevoice.io.atomic import write_whole
 from facevoice.ltc.settings import FACE_CLUSTER
-from facevoice.pipeline.code_digest import PACKAGE, code_digest
+from facevoice.pipeline.code_digest import PACKAGE, code_digest, libraries_of
 from facevoice.pipeline.compose import walk_schema
 from facevoice.pipeline.file_digests import MISSING, FileDigests, digest_of
-from facevoice.pipeline.ownership import Inputs, spellings
-from facevoice.pipeline.provenance import NUMERICAL_LIBRARIES
-from facevoice.pipeline.recording_keys import listing_digest, recording_key, shard_digest
-from facevoice.pipeline.schema import INPUTS, Config
+from facevoice.pipeline.overlap import check_output_folders, inputs_in
+from facevoice.pipeline.record import Record, spellings
+from facevoice.pipeline.recording_keys import (
+    content_of,
+    is_missing,
+    listing_digest,
+    recording_id,
+    recording_key,
+    shard_digest,
+)
+from facevoice.pipeline.schema import INPUTS, MODEL_FOLDERS, Config
 from facevoice.pipeline.study import Variant, expand_study
 
 _MOST_NOTICES = 10
@@ -33,7 +39,10 @@ class Plan(BaseModel):
     config: Config
     code: dict[str, str]
     """The digest of each step's code."""
-    libraries: dict[str, str]
+    libraries: dict[str, dict[str, str]]
+    """The versions of the libraries that each step imports."""
+    forced: set[str] = set()
+    """The steps that the user asks to be done again."""
     digests: dict[str, str] = {}
     """By input (`recordings`, `ava`, `au_tables`), by shard, and by each file a setting names."""
     megabytes: dict[str, float] = {}
@@ -41,11 +50,20 @@ class Plan(BaseModel):
     """The shards that hold any recording."""
     left_out: dict[str, int] = {"ignored": 0}
     """How many files were not taken for recordings."""
+    present_only: bool = False
+    """Whether a sheet's rows are left out where their files are missing."""
 
     # The rest is for the start of the run, and is not frozen for its jobs.
     notices: list[str] = Field([], exclude=True)
-    inputs: Inputs = Field(Inputs(paths={}), exclude=True)
+    run: Record = Field(Record(), exclude=True)
+    """This run's inputs alone."""
+    record: Record = Field(Record(), exclude=True)
+    """The results folder's, with this run's inputs added."""
+    new_files: set[str] = Field(set(), exclude=True)
+    contents: dict[str, str] = Field({}, exclude=True)
+    """The content of each recording's file, by its name."""
     recording_keys: dict[str, str] = Field({}, exclude=True)
+    inputs_in_results: set[str] = Field(set(), exclude=True)
 
     @cached_property
     def file_digests(self) -> FileDigests:
@@ -77,7 +95,7 @@ class Plan(BaseModel):
 
     def source(self, key: str) -> str:
         """Where an input is: the user's own, or the demo's."""
-        return str(self.config.inputs.get(key, self.results / "corpus" / key))
+        return str(self.config.inputs.get(key, self.work / "public" / "corpus" / key))
 
     def listing(self, key: str) -> str:
         """What a job is given of an input. The demo's recordings come with a sheet."""
@@ -86,7 +104,7 @@ class Plan(BaseModel):
 
     def version(self, step: str, *more: BaseModel | object) -> str:
         """A digest of a step's code and of `more`, in which a named file counts by its content."""
-        parts: list[object] = [self.code[step], self.libraries]
+        parts: list[object] = [self.code[step], self.libraries[step]]
         for part in more:
             values = walk_schema(part) if isinstance(part, BaseModel) else [("", part, None)]
             parts += [self.digests.get(f"file:{value}", value) for _, value, _ in values]
@@ -125,32 +143,33 @@ def _check_columns(config: Config, corpus: Corpus) -> None:
                 )
 
 
-def _add_recordings(plan: Plan, recordings: Path, before: Inputs | None) -> None:
+def _add_recordings(plan: Plan, recordings: Path, before: Record) -> list[Path]:
+    """Gives the files that are read."""
     corpus, digests = list_corpus(recordings, plan.config.person_rule), plan.file_digests
+    missing = [e for e in corpus.entries if e.line and digests.file(e.path).value == MISSING]
+    plan.present_only = plan.config.withdraw
+    fate = "and will be left out"
+    if plan.present_only:
+        # Listed as missing, they would put the name of who withdraws back into the tables.
+        corpus = list_corpus(recordings, plan.config.person_rule, present_only=True)
+        fate = "and counts as withdrawn. Delete that row, or the next run will name it again"
     plan.notices += corpus.notices
+    plan.notices += [
+        f"{recordings}, line {entry.line}: {entry.file} is missing, {fate}."
+        for entry in missing[:_MOST_NOTICES]
+    ]
     _check_columns(plan.config, corpus)
-    files = [digests.file(entry.path) for entry in corpus.entries]
-    keys = {entry.clip: recording_key(entry, digests) for entry in corpus.entries}
-    plan.recording_keys, plan.digests["recordings"] = keys, listing_digest(corpus.entries, digests)
-    plan.megabytes["recordings"] = sum(file.size for file in files) / 1e6
+    entries = corpus.entries
+    plan.recording_keys = {entry.clip: recording_key(entry, digests) for entry in entries}
+    plan.contents = {entry.file: content_of(entry, digests) for entry in entries}
+    plan.digests["recordings"] = listing_digest(entries, digests)
+    plan.megabytes["recordings"] = sum(digests.file(entry.path).size for entry in entries) / 1e6
     plan.left_out = {"ignored": corpus.ignored}
     if corpus.unlisted:
         plan.left_out["unlisted"] = corpus.unlisted
-    plan.inputs.files = sorted({file.value[:16] for file in files})
-    whose = (digest_of([entry.clip, entry.person, keys[entry.clip]]) for entry in corpus.entries)
-    plan.inputs.recordings = sorted(digest[:16] for digest in whose)
-
-    if (
-        before
-        and not before.recordings
-        and (clips := plan.results / "media/clips.parquet").exists()
-    ):
-        from facevoice.io.parquet import open_table
-
-        # Release 0.1.0 kept no such record, but its table tells whether any recording has gone.
-        before.recordings = sorted(
-            set(open_table(clips).read(["clip"])["clip"].to_pylist()) - set(keys)
-        )
+    plan.run.files = {content for content in plan.contents.values() if not is_missing(content)}
+    plan.run.recordings = {recording_id(entry, digests) for entry in entries}
+    plan.new_files = plan.run.files - before.files
 
     shards, count = defaultdict(list), _settle_shards(plan)
     for entry in corpus.entries:
@@ -160,62 +179,53 @@ def _add_recordings(plan: Plan, recordings: Path, before: Inputs | None) -> None
         plan.digests[str(shard)] = shard_digest(members, digests)
         plan.megabytes[str(shard)] = sum(digests.file(e.path).size for e in members) / 1e6
 
-    missing = [e for e, file in zip(corpus.entries, files, strict=True) if file.value == MISSING]
-    plan.notices += [
-        f"{recordings}, line {entry.line}: {entry.file} is missing, and will be left out."
-        for entry in missing[:_MOST_NOTICES]
-        if entry.line
-    ]
-    if not before or len(set(plan.inputs.files) - set(before.files)) > _FEW_NEW_FILES:
+    if not before.paths or len(plan.new_files) > _FEW_NEW_FILES:
         from facevoice.cleaning.survey import survey  # It opens files, so only before real work.
 
         plan.notices.append(survey(corpus, plan.config.media))
+    turns = [entry.speech.path for entry in entries if isinstance(entry.speech, LabelledSpeech)]
+    return [*(entry.path for entry in entries), *turns]
 
 
-def _add_named_files(plan: Plan, digests: FileDigests) -> None:
+def _add_named_files(plan: Plan) -> list[Path]:
     """Files that a branch's settings name, such as a checkpoint."""
+    named = []
     for variant in expand_study(plan.config).values():
         for key, value, _ in walk_schema(variant.config):
             if isinstance(value, Path) and "." in key and key != "asd.store":
                 if not value.exists():
                     raise InputError(f"Config key '{key}': '{value}' does not exist.")
-                plan.digests[f"file:{value}"] = digests.of(value).value
+                plan.digests[f"file:{value}"] = plan.file_digests.of(value).value
+                named.append(value)
+    return named
 
 
 def make_plan(config: Config) -> Plan:
-    steps = [path.stem for path in (PACKAGE / "steps").glob("[a-z]*.py")]
+    steps = sorted(path.stem for path in (PACKAGE / "steps").glob("[a-z]*.py"))
+    stores = {config.asd.store.expanduser().absolute()} if config.asd.store else set()
     plan = Plan(
         config=config,
-        code={step: code_digest(step) for step in sorted(steps)},
-        libraries={name: version(name) for name in NUMERICAL_LIBRARIES},
-        inputs=Inputs(paths=spellings(config.inputs)),
+        code={step: code_digest(step) for step in steps},
+        libraries={step: libraries_of(step) for step in steps},
+        run=Record(paths=spellings(config.inputs), stores=stores),
     )
-    for key, path in config.inputs.items():
-        for written in filter(None, [plan.results, config.asd.store]):
-            if written.resolve().is_relative_to(path.resolve()):
-                raise InputError(
-                    f"Config key '{key}': {written} would be written inside {path}, and nothing "
-                    "may be. Run from a folder outside it, or list the recordings in a sheet."
-                )
-
-    digests, before = plan.file_digests, Inputs.read(plan.results)
-    _add_named_files(plan, digests)
+    check_output_folders(config, plan.results)
+    before = Record.read(plan.results)
+    read = [path for key in (*INPUTS, *MODEL_FOLDERS) if (path := getattr(config, key))]
+    read += _add_named_files(plan)
     for key in ("ava", "au_tables"):
         if folder := config.inputs.get(key):
-            digest = digests.folder(folder)
+            digest = plan.file_digests.folder(folder)
             plan.digests[key], plan.megabytes[key] = digest.value, digest.size / 1e6
     if config.recordings:
-        _add_recordings(plan, config.recordings, before)
+        read += _add_recordings(plan, config.recordings, before)
     else:
         count = _settle_shards(plan)
         if config.is_demo:
             plan.shards = list(range(count))
-    if before:
-        plan.inputs.check_follows(before, plan.results)
-        plan.inputs = plan.inputs.after(before)
-    if before and not plan.history.exists():
+    plan.record = before.joined_by(plan.run, plan.results)
+    plan.inputs_in_results = inputs_in(plan.results, read)
+    if before.paths and not plan.history.exists():
         # Snakemake would not make a missing input whose outputs are there, and so trust them.
         write_whole(plan.history, "")
-    # Whatever is removed for a withdrawal is then stale to Snakemake too.
-    plan.digests["withdrawals"] = str(plan.inputs.withdrawals)
     return plan

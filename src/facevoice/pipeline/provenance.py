@@ -15,11 +15,11 @@ from facevoice.pipeline.code_digest import PACKAGE
 from facevoice.pipeline.compose import walk_schema
 from facevoice.pipeline.schema import INPUTS, MODEL_FOLDERS, Config
 
-NUMERICAL_LIBRARIES = [
-    *["ai-edge-litert", "av", "numba", "numpy", "pytorch-lightning"],
+_MAIN_LIBRARIES = [
+    *["ai-edge-litert", "av", "numba", "numpy", "praat-parselmouth", "pytorch-lightning"],
     *["scikit-learn", "scipy", "silero-vad", "torch"],
 ]
-"""Those whose release can change a result."""
+"""Those whose versions the report names."""
 _PRIVATE = (*INPUTS, "name", *MODEL_FOLDERS, "person_pattern", "grid", "variants")
 _MAY_NAME_A_FILE = re.compile(r"[/\\]|\.\w{2,}")
 
@@ -70,7 +70,7 @@ def describe_run(config: Config, digests: Mapping[str, str]) -> dict[str, Any]:
         "versions": {
             "facevoice": __version__,
             "python": platform.python_version(),
-            **{name: installed.get(name) for name in NUMERICAL_LIBRARIES},
+            **{name: installed.get(name) for name in _MAIN_LIBRARIES},
         },
         "installed": dict(sorted(installed.items())),
     }

@@ -36,6 +36,9 @@ class Config(Settings):
     """A worked example, which makes its own data. Set by the experiment of the same name."""
     name: str | None = None
     """The folder under `results/`. With `null`, `demo`, or the input's and experiment's names."""
+    withdraw: bool = Field(False, exclude=True)
+    """Confirms that the recordings that are gone were withdrawn, and removes all that was made from
+    them. It holds for one run, and is never saved."""
     seed: int = Field(0, ge=0, lt=2**31)
     """Seeds the demo corpus, splits, permutations and weights."""
     one_file_per_person: bool = False

@@ -19,6 +19,7 @@ from facevoice.relations.settings import RelationsSettings
 from facevoice.stats.intervals import bootstrap_interval
 from facevoice.stats.regression import basis_of
 from facevoice.stats.scaling import standardise
+from facevoice.voice.band import Band
 from facevoice.voice.measure_names import VOICE_MEASURES
 
 FEWEST_PEOPLE = 12
@@ -59,6 +60,21 @@ class Relation:
     pairs: pd.DataFrame
     people: np.ndarray
     """Marks who took part."""
+
+
+@dataclass
+class Relations:
+    """All that the branch finds."""
+
+    sample: Sample
+    plain: Relation
+    raw_pairs: pd.DataFrame
+    """With nothing held fixed, not even the conditions of recording."""
+    reliability: pd.DataFrame
+    band: Band
+    covariates: list[str]
+    adjusted: Relation | None = None
+    why_not_adjusted: str | None = None
 
 
 def _voice_space(statistics: np.ndarray, measures: pd.DataFrame) -> np.ndarray:

@@ -8,9 +8,7 @@ import numpy as np
 import pandas as pd
 
 from facevoice import plotting
-from facevoice.asd.data.training_data import training_in_words
-from facevoice.asd.detector import Detector
-from facevoice.asd.evaluation.measures import Estimate, Measures
+from facevoice.asd.evaluation.measures import Estimate, Measures, TestedModel
 from facevoice.asd.evaluation.scoring import SHIFT_SECONDS
 from facevoice.asd.settings import AsdSettings
 from facevoice.report.section import Section
@@ -76,7 +74,7 @@ def _add_figure(section: Section, name: str, measures: Measures) -> None:
     recall = np.linspace(0, 1, 201)
     numbers = {"recall": recall}
     for place, (key, label) in enumerate(labels.items()):
-        reached, precision = measures.rankings[key].curve()
+        reached, precision = measures.curves[key]
         numbers[label] = precision[np.searchsorted(reached, recall)]
         colour, (value, low, high) = plotting.PALETTE[place], measures.estimates[key]
         curves.plot(recall, numbers[label], color=colour, linewidth=2.2 if key == "ap" else 1.2)
@@ -148,10 +146,27 @@ def _finding(name: str, measures: Measures, sample: _Sample) -> str:
     )
 
 
-def _reach(detector: Detector) -> str:
-    if np.isfinite(detector.look_ahead):
-        return f"A score looked at most {detector.look_ahead:g} s ahead."
-    if detector.scorer.sound_feature(detector.look_ahead) != "whisper":
+def _in_words(counts: Mapping[str, int]) -> str:
+    videos = "1 video" if counts["videos"] == 1 else f"{counts['videos']:,} videos"
+    people = {0: "", 1: " of 1 person"}.get(counts["people"], f" of {counts['people']:,} people")
+    return f"{videos}{people} ({counts['seconds'] / 60:,.1f} minutes of faces)"
+
+
+def training_in_words(metadata: Mapping[str, Any]) -> str:
+    """A sentence that leaves out the source's name, so that it may go into a report."""
+    if not (record := metadata.get("trained_on")):
+        return "The checkpoint does not record what it was trained on."
+    labels = "model-labelled" if record["model_labelled"] else "annotated"
+    picked = f"threshold was picked on {_in_words(record['pick'])}"
+    if not metadata["parameters"]:
+        return f"Its {picked}, {labels}."
+    return f"It was trained on {_in_words(record['train'])}, {labels}. Its {picked}."
+
+
+def _reach(model: TestedModel) -> str:
+    if np.isfinite(model.look_ahead):
+        return f"A score looked at most {model.look_ahead:g} s ahead."
+    if model.sound_feature != "whisper":
         return "A score could draw on the whole track."
     return (
         "A hidden Markov model weighed both over the whole track, at lags of up to 0.8 s, with the "
@@ -159,26 +174,27 @@ def _reach(detector: Detector) -> str:
     )
 
 
-def _picking(detector: Detector, settings: AsdSettings, unit: str, epoch: int | None) -> str:
+def _picking(model: TestedModel, settings: AsdSettings, unit: str) -> str:
     if settings.checkpoint:
         return "The weights and the threshold came with a checkpoint."
-    share = detector.metadata.get("false_alarms")
+    share = model.metadata.get("false_alarms")
     rule = f"to mark {share:.1%} of dubbed speech" if share else "where precision meets recall"
     place = f"on {unit} held out of training"
     if settings.pick_on == "val":
         place = "on the test frames themselves"
     text = f"The threshold was set {rule}, {place}."
-    if detector.metadata["parameters"]:
-        recipe = settings.recipe(detector.metadata["model"])
+    if model.metadata["parameters"]:
+        recipe = settings.recipe(model.metadata["model"])
         text += (
-            f" Training used Adam [@kingma2014] at {recipe.learning_rate:g}, and epoch {epoch} of "
-            f"at most {recipe.max_epochs} was kept for its average precision there."
+            f" Training used Adam [@kingma2014] at {recipe.learning_rate:g}, and epoch "
+            f"{model.best_epoch} of at most {recipe.max_epochs} was kept for its average "
+            "precision there."
         )
     return text
 
 
-def _methods(detector: Detector, settings: AsdSettings, sample: _Sample, epoch: int | None) -> str:
-    name = detector.metadata["model"]
+def _methods(model: TestedModel, settings: AsdSettings, sample: _Sample) -> str:
+    name = model.metadata["model"]
     labels = "The labels came with the data."
     if sample.dubbed_frames:
         labels = (
@@ -187,11 +203,11 @@ def _methods(detector: Detector, settings: AsdSettings, sample: _Sample, epoch: 
         )
     return sentences(
         f"Active speakers were detected with {name}, {_MODELS[name]}.",
-        _reach(detector),
+        _reach(model),
         "The lips' landmarks came from MediaPipe's mesh [@kartynnik2019], and speech was found "
         "with Silero VAD [@silero2021].",
-        training_in_words(detector.metadata),
-        _picking(detector, settings, sample.unit, epoch),
+        training_in_words(model.metadata),
+        _picking(model, settings, sample.unit),
         f"It was tested on {sample.in_words()}, also with the sound muted, swapped, and "
         f"{SHIFT_SECONDS} s late.",
         labels,
@@ -219,16 +235,16 @@ def _split(parts: Mapping[str, pd.DataFrame]) -> dict[str, Any]:
 
 def describe_model(
     section: Section,
-    detector: Detector,
+    model: TestedModel,
     measures: Measures,
     parts: Mapping[str, pd.DataFrame],
     frames: pd.DataFrame,
     settings: AsdSettings,
 ) -> None:
     """`parts` has the tracks of each part of the split, and `frames` all that was scored."""
-    name, estimates, tracks = detector.metadata["model"], measures.estimates, parts["val"]
+    name, estimates, tracks = model.metadata["model"], measures.estimates, parts["val"]
     unit = "people" if tracks["person"].notna().all() else "videos"
-    filmed, picked_on = int(tracks["times_rows"].sum()), detector.metadata["picked_on"]
+    filmed, picked_on = int(tracks["times_rows"].sum()), model.metadata["picked_on"]
     sample = _Sample(filmed, len(frames) - filmed, frames["group"].nunique(), unit)
     section.summary |= {key: estimates[key].value for key in ("ap", "auc", "f1", "accuracy")}
     section.summary |= {
@@ -243,13 +259,15 @@ def describe_model(
         "n_videos": tracks["video"].nunique(),
         "n_groups": sample.groups,
     }
+    if model.best_epoch is not None:
+        section.details["best_epoch"] = model.best_epoch
     section.details |= {
         "intervals": {key: estimate[1:] for key, estimate in estimates.items()},
         "speaking_marked": measures.speaking_marked,
         "dubbed_marked": measures.dubbed_marked,
         "doubted_marked": measures.doubted_marked,
-        "look_ahead": detector.look_ahead,
-        "parameters": detector.metadata["parameters"],
+        "look_ahead": model.look_ahead,
+        "parameters": model.metadata["parameters"],
         "split": _split(parts),
     }
     section.add_estimate(f"{name} average precision", estimates["ap"].value, estimates["ap"][1:])
@@ -286,6 +304,6 @@ def describe_model(
         section.caveats.append(
             f"The speaker-detection figures hold only if the checkpoint never saw these {unit}."
         )
-    section.methods = _methods(detector, settings, sample, section.details.get("best_epoch"))
+    section.methods = _methods(model, settings, sample)
     _add_figure(section, name, measures)
     _add_tables(section, measures, sample)

@@ -5,8 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from facevoice.au.datasets import AuData
-from facevoice.au.description import Description, describe_aus
+from facevoice.au.description import Description, TablesRead
 from facevoice.au.frames import DROP_REASONS
 from facevoice.au.settings import AuSettings
 from facevoice.au.tutorial import TutorialFit
@@ -36,13 +35,14 @@ _DROPPED = {
 
 def describe(
     section: Section,
-    data: AuData,
+    data: TablesRead,
+    description: Description,
     settings: AuSettings,
     result: Validated,
     tutorial: TutorialFit | None,
 ) -> None:
     """`result` is the grouped procedure's. If the tutorial's was followed, that one is saved."""
-    saved, description = (tutorial or result).model, describe_aus(data, settings.threshold)
+    saved = (tutorial or result).model
     section.notes.append(_SUPPORT)
     _summarise(section, data, result)
     _state_findings(section, data, result)
@@ -59,7 +59,7 @@ def describe(
             "py-feat can't express interaction terms or scaling within rows, so this model is "
             "saved for facevoice only."
         )
-    has_gaps = description.coded.min() < len(data)
+    has_gaps = description.coded.min() < data.rows
     section.methods = methods(data, settings, result, tutorial, has_gaps)
     au_figures.add_directions(section, result)
     au_figures.add_galleries(section, saved)
@@ -68,12 +68,12 @@ def describe(
     au_figures.add_correlations(section, data, description)
 
 
-def _summarise(section: Section, data: AuData, result: Validated) -> None:
+def _summarise(section: Section, data: TablesRead, result: Validated) -> None:
     groups = result.groups
     section.summary.update(
         r2_test=result.test.r2,
         r2_full=result.full.r2,
-        rows=len(data),
+        rows=data.rows,
         r2_test_interval=list(result.evidence.r2_interval),
         r2_mean_face=result.mean_face.r2,
         r2_least_squares=result.least_squares.r2,
@@ -103,7 +103,7 @@ def _aus_that_are(verdict: str, result: Validated) -> list[str]:
     return [au for au, own in verdicts if own == verdict]
 
 
-def _state_findings(section: Section, data: AuData, result: Validated) -> None:
+def _state_findings(section: Section, data: TablesRead, result: Validated) -> None:
     r2, (low, high) = result.test.r2, result.evidence.r2_interval
     if not result.evidence.warning:
         verdict = f"explain {percent(r2)} of how the face's landmarks move in held-out data"
@@ -117,7 +117,7 @@ def _state_findings(section: Section, data: AuData, result: Validated) -> None:
     finding = (
         f"Action units (AUs) {verdict}. The test R² is {score(r2)} ({interval}), against "
         f"{score(result.mean_face.r2)} for the mean face, "
-        f"over {len(data):,} rows from {groups_in_words(result.groups)}. Of {len(data.names)} AUs, "
+        f"over {data.rows:,} rows from {groups_in_words(result.groups)}. Of {len(data.names)} AUs, "
         f"{len(_aus_that_are('supported', result))} clearly move the face the expected way."
     )
     if wrong := _aus_that_are("wrong way", result):
@@ -127,7 +127,7 @@ def _state_findings(section: Section, data: AuData, result: Validated) -> None:
     section.findings.append(finding)
 
 
-def _state_limits(section: Section, data: AuData, result: Validated) -> None:
+def _state_limits(section: Section, data: TablesRead, result: Validated) -> None:
     groups = result.groups
     if data.named_by_path:
         section.notes.append(
@@ -207,7 +207,7 @@ def _add_scores(section: Section, result: Validated) -> None:
     section.add_table("scores", table, caption)
 
 
-def _account_for_rows(section: Section, data: AuData) -> None:
+def _account_for_rows(section: Section, data: TablesRead) -> None:
     table = data.datasets.assign(aus_coded=data.codings.sum(axis=1))
     table.insert(0, "data_set", np.arange(1, len(table) + 1))
     write_csv(table, section.folder / "datasets.csv")
@@ -220,7 +220,7 @@ def _account_for_rows(section: Section, data: AuData) -> None:
         copies=int(is_copy.sum()),
         ignored_files=data.ignored_files,
     )
-    note = f"Data sets read: {count}, with {len(data):,} usable rows."
+    note = f"Data sets read: {count}, with {data.rows:,} usable rows."
     if reasons := [f"{rows:,} {_DROPPED[str(why)]}" for why, rows in dropped.items() if rows]:
         note += f" Dropped rows: {', '.join(reasons)}."
     if is_copy.any():
@@ -237,10 +237,10 @@ def _account_for_rows(section: Section, data: AuData) -> None:
 
 
 def _name_lacking_aus(
-    section: Section, data: AuData, settings: AuSettings, description: Description
+    section: Section, data: TablesRead, settings: AuSettings, description: Description
 ) -> None:
     left_out = [au for au in settings.aus if au not in data.names]
-    coverage = dict(zip(data.names, description.coded[:-1] / len(data), strict=True))
+    coverage = dict(zip(data.names, description.coded[:-1] / data.rows, strict=True))
     section.details.update(left_out=left_out, coverage=coverage)
 
     def note(opening: str, aus: Iterable[str]) -> None:

@@ -7,8 +7,7 @@ import pandas as pd
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 
-from facevoice.au.datasets import AuData
-from facevoice.au.description import Description, count_occurrences
+from facevoice.au.description import Description, TablesRead, count_occurrences
 from facevoice.au.directions import EXPECTED
 from facevoice.au.drawing import EXPRESSIONS, gallery, short_list
 from facevoice.au.model_file import AuModel
@@ -159,7 +158,7 @@ def _draw_tiles(axes: Axes, tables: dict[str, pd.DataFrame]) -> None:
     axes.set_axis_off()
 
 
-def add_correlations(section: Section, data: AuData, description: Description) -> None:
+def add_correlations(section: Section, data: TablesRead, description: Description) -> None:
     def labelled(matrix: np.ndarray) -> pd.DataFrame:
         return pd.DataFrame(matrix, data.names, data.names)
 

@@ -1,6 +1,6 @@
 """The methods paragraph of the action-unit branch, which tells only of what ran."""
 
-from facevoice.au.datasets import AuData
+from facevoice.au.description import TablesRead
 from facevoice.au.people import Groups
 from facevoice.au.settings import AuSettings
 from facevoice.au.tutorial import TutorialFit
@@ -27,7 +27,7 @@ def groups_in_words(groups: Groups) -> str:
 
 
 def methods(
-    data: AuData,
+    data: TablesRead,
     settings: AuSettings,
     result: Validated,
     tutorial: TutorialFit | None,
@@ -49,8 +49,8 @@ def methods(
     return " ".join(sentences)
 
 
-def _preparation(data: AuData, settings: AuSettings) -> list[str]:
-    sentences = [f"The tables gave {len(data):,} usable rows of action units and landmarks."]
+def _preparation(data: TablesRead, settings: AuSettings) -> list[str]:
+    sentences = [f"The tables gave {data.rows:,} usable rows of action units and landmarks."]
     doubtful, turned = data.datasets[["low_confidence", "turned_away"]].sum()
     if doubtful:
         sentences.append(

@@ -2,9 +2,7 @@
 
 import pandas as pd
 
-from facevoice.clusters.explanation import explain_clusters, explain_space
-from facevoice.corpus.feature_tables import MEASURES
-from facevoice.corpus.person_table import BANDWIDTH, FORMAT, NOISE, POSE, SIZE, PersonTable
+from facevoice.corpus.person_table import BANDWIDTH, FORMAT, NOISE, POSE, SIZE
 from facevoice.plotting import BLUE, GREEN, ORANGE, WIDTH, subplots
 from facevoice.report.section import Section
 from facevoice.report.wording import listed, percent
@@ -14,21 +12,6 @@ _COLOURS = {"named measure": BLUE, "column of the sheet": GREEN, "recording": OR
 _SHOWN, _NAMED = 8, 3
 _NOTABLE = 0.1
 _LONGEST_LABEL = 28
-
-
-def _factors(table: PersonTable) -> dict[str, dict[str, pd.DataFrame]]:
-    labels = {name: label for name, label in table.labels.items() if label.is_shared}
-    return {
-        "named measure": {MEASURES[name]: table.named_measures[[name]] for name in MEASURES},
-        "column of the sheet": {name: label.regressors() for name, label in labels.items()},
-        "recording": table.conditions,
-    }
-
-
-def _differences(clusters: pd.Series, table: PersonTable) -> pd.DataFrame:
-    by_kind = {kind: explain_clusters(clusters, each) for kind, each in _factors(table).items()}
-    rows = pd.concat(by_kind, names=["kind", "factor"]).rename("strength").reset_index()
-    return rows.sort_values("strength", ascending=False, kind="stable")
 
 
 def _add_figure(section: Section, differences: dict[str, pd.DataFrame]) -> None:
@@ -87,16 +70,12 @@ def _methods(shares: dict[str, pd.Series]) -> str:
     return text
 
 
-def describe_explanation(section: Section, swept: pd.DataFrame, table: PersonTable) -> None:
-    """`swept` is the sweep's table of people."""
-    differences, shares = {}, {}
-    for modality, conditions in _CONDITIONS.items():
-        own = swept.dropna(subset=f"{modality}_cluster")
-        if own.empty:
-            continue
-        explained = explain_space(own[f"{modality}_point"], table.conditions)
-        shares[modality] = explained
-        differences[modality] = _differences(own[f"{modality}_cluster"], table)
+def describe_explanation(
+    section: Section, differences: dict[str, pd.DataFrame], shares: dict[str, pd.Series]
+) -> None:
+    """Both are by modality: how its clusters differ, and what each condition explains of it."""
+    for modality, explained in shares.items():
+        conditions = _CONDITIONS[modality]
         leading = differences[modality].head(_NAMED)
         section.summary[modality] = {
             "explained": explained.to_dict(),

@@ -1,34 +1,21 @@
 """What the LTC branch says on the page."""
 
 import re
-from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING
+from dataclasses import asdict
 
 import pandas as pd
 
 from facevoice.io.spreadsheet import write_csv
+from facevoice.ltc.findings import Design, Evaluation
 from facevoice.ltc.scores import Scores, confusion
 from facevoice.ltc.settings import FACE_CLUSTER, LtcSettings
 from facevoice.report.ltc_figures import confusion_figure, learning_figure, time_constant_figure
 from facevoice.report.section import Section
 from facevoice.report.wording import count, count_people, listed, percent, sentences
 
-if TYPE_CHECKING:
-    from facevoice.ltc.evaluation import Evaluation
-
 _FRAME_MS = 10
 _FEW_PEOPLE = 30
 _KEY = "classes.csv"
-
-
-@dataclass(frozen=True)
-class Design:
-    """What was tested, and how."""
-
-    classes: list[str]
-    sheet_split: bool
-    people_on_both_sides: int
-    clips_of_lone_classes: int
 
 
 def percent_range(interval: list[float]) -> str:
@@ -141,7 +128,7 @@ def _score_table(evaluations: list[Evaluation]) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "model": each.model.upper(),
-            "parameters": each.networks[0].parameter_count(),
+            "parameters": each.learned[0].parameters,
             "accuracy": percent(each.scores.accuracy, 1),
             "95% interval": percent_range(each.scores.accuracy_interval),
             "chance": f"{each.scores.chance:.1%}",
@@ -183,7 +170,7 @@ def _add_figures(
     )
     for each in evaluations:
         if each.model == "ltc":
-            taus = [network.time_constants() * _FRAME_MS for network in each.networks]
+            taus = [learned.time_constants * _FRAME_MS for learned in each.learned]
             caption = (
                 "The learned time constants: how long each unit remembers while its gate is shut."
             )

@@ -74,7 +74,7 @@ def _add_figures(section: Section, trials: dict[str, list[Trial]], settings: Ltc
         "Learning curves, with a line for each seed and a dot at the epoch kept.",
     )
     if "ltc" in trials:
-        taus = [trial.network.time_constants() for trial in trials["ltc"]]
+        taus = [trial.learned.time_constants for trial in trials["ltc"]]
         section.add_figure(
             "time_constants",
             *time_constant_figure(taus, settings.tau_init, "mean intervals"),
@@ -89,7 +89,7 @@ def describe(section: Section, trials: dict[str, list[Trial]], settings: LtcSett
     models = {}
     for name, values in accuracies.items():
         mean, interval = values.mean(), _interval(values)
-        size = trials[name][0].network.parameter_count()
+        size = trials[name][0].learned.parameters
         models[name] = {"accuracy": mean, "accuracy_interval": interval, "parameters": size}
         section.add_estimate(f"{_NAMES[name]} accuracy", mean, interval)
         section.findings.append(

@@ -1,6 +1,5 @@
 """What the relations between faces and voices say on the page."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -8,7 +7,7 @@ import pandas as pd
 
 from facevoice.corpus.feature_tables import MEASURES
 from facevoice.io.spreadsheet import write_csv
-from facevoice.relations.analysis import Relation, Sample, correlate_measures
+from facevoice.relations.analysis import Relation, Relations
 from facevoice.relations.canonical import COMPONENTS, FACE_RIDGE, FOLDS, VOICE_RIDGE
 from facevoice.relations.settings import RelationsSettings
 from facevoice.report.relations_figures import (
@@ -19,7 +18,6 @@ from facevoice.report.relations_figures import (
 )
 from facevoice.report.section import Section
 from facevoice.report.wording import count, count_people, listed, p_in_words, score
-from facevoice.voice.band import Band
 from facevoice.voice.measure_names import VOICE_MEASURES
 
 _SHOWN_PAIRS = 10
@@ -27,17 +25,6 @@ _UNRELIABLE = 0.5
 _FEW_PEOPLE = 50
 _STRENGTHS = {"strongly": 0.5, "moderately": 0.3, "weakly": 0.0}
 """The least r for each word, by the usual convention."""
-
-
-@dataclass
-class Relations:
-    sample: Sample
-    plain: Relation
-    reliability: pd.DataFrame
-    band: Band
-    covariates: list[str]
-    adjusted: Relation | None = None
-    why_not_adjusted: str | None = None
 
 
 def _summary(relation: Relation, alpha: float) -> dict[str, Any]:
@@ -203,7 +190,7 @@ def pairs_table(found: Relations) -> pd.DataFrame:
     """The rows of `pairs.csv`."""
     plain = found.plain.pairs
     adjusted = found.adjusted.pairs if found.adjusted else plain * np.nan
-    raw = correlate_measures(found.sample.measures)["r"].rename("r_raw")
+    raw = found.raw_pairs["r"].rename("r_raw")
     return pd.concat([plain, adjusted.add_suffix("_adjusted"), raw], axis=1).reset_index()
 
 

@@ -1,28 +1,23 @@
 """A branch's output folder: its `result.json`, and the figures and tables that the page shows."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
-from pydantic_core import to_json
 
 from facevoice.errors import TooLittleData
+from facevoice.io.findings import FINDINGS, read_findings
+from facevoice.io.json_files import write_json
 from facevoice.io.spreadsheet import write_csv
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _USUAL_POINTS = 10
-
-
-def write_json(value: Any, path: Path) -> None:
-    """Write strict JSON: NumPy values become plain ones, and NaN becomes null."""
-    text = to_json(value, indent=1, inf_nan_mode="null", fallback=lambda array: array.tolist())
-    path.write_bytes(text + b"\n")
 
 
 def read_result(folder: Path) -> dict[str, Any]:
@@ -119,3 +114,12 @@ def open_section(folder: Path) -> Iterator[Section]:
         write_json({"skipped": str(reason)}, folder / "result.json")
     else:
         write_json(section.result(), folder / "result.json")
+
+
+def render(found: Path, out: Path, describe: Callable[..., None]) -> None:
+    """A section from an analysis's folder: its tables and models, and its findings described."""
+    with open_section(out) as section:
+        for path in found.glob("[!.]*"):
+            if path.name != FINDINGS:
+                path.copy_into(out)
+        describe(section, **read_findings(found))

@@ -9,6 +9,7 @@ from facevoice.clusters.blob import MAX_COMPONENTS, MAX_PEOPLE, blob_alpha
 from facevoice.clusters.clustering import MODALITIES, PEOPLE_A_CLUSTER, Clustering
 from facevoice.clusters.kmeans import default_restarts
 from facevoice.clusters.settings import SweepSettings
+from facevoice.report.band import describe_band
 from facevoice.report.face_drawing import FEWEST_IN_MEAN_FACE
 from facevoice.report.section import Section
 from facevoice.report.sweep_figures import (
@@ -18,6 +19,7 @@ from facevoice.report.sweep_figures import (
 )
 from facevoice.report.wording import count, count_people, score, sentences
 from facevoice.stats.scaling import KEPT_VARIANCE
+from facevoice.voice.band import Band
 
 FEW_PEOPLE = 30
 CRITERION_NAMES = {"silhouette": "the silhouette", "combined": "the combined score"}
@@ -294,3 +296,22 @@ def describe_sweep(
     section.caveats += _caveats(clusterings)
     section.methods = _methods(clusterings, settings)
     _add_figures(section, clusterings, shapes)
+
+
+def describe_people_sweep(
+    section: Section,
+    clusterings: Mapping[str, Clustering],
+    skipped: Mapping[str, str],
+    shapes: np.ndarray,
+    settings: SweepSettings,
+    *,
+    person_of: pd.Series,
+    other_sources: pd.DataFrame,
+    band: Band,
+    in_band: pd.DataFrame,
+) -> None:
+    """The sweep of a corpus, with whom its extractors and its band left out."""
+    section.notes += describe_other_sources(person_of, other_sources)
+    describe_sweep(section, clusterings, skipped, shapes, settings)
+    if "voice" in clusterings:
+        describe_band(section, band, in_band)

@@ -62,6 +62,8 @@ class ReviewPage:
     """Those of `clips.parquet`, by clip."""
     previews: Mapping[str, PreviewFiles]
     next_run: NextRun
+    address: Path
+    """Where the page is published, under which the browser keeps its choices."""
 
     def _recordings(self) -> list[dict[str, Any]]:
         """The doubtful ones first."""
@@ -99,12 +101,12 @@ class ReviewPage:
         ranked.sort(key=lambda pair: pair[0], reverse=True)
         return [recording for _, recording in ranked]
 
-    def _data(self, page: Path) -> dict[str, Any]:
+    def _data(self) -> dict[str, Any]:
         recordings = self._recordings()
         concerns = {name for recording in recordings for name in recording["concerns"]}
         people = {recording["person"] for recording in recordings} - {""}
         return {
-            "storageKey": f"facevoice-review-{_opaque(str(page.resolve()))}",
+            "storageKey": f"facevoice-review-{_opaque(str(self.address))}",
             "recordings": recordings,
             "people": [[_opaque(person), person] for person in sorted(people)],
             "concerns": [
@@ -130,6 +132,6 @@ class ReviewPage:
         )
         templates.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
         text = templates.get_template("page.html").render(
-            name=self.name, data=self._data(page), next_page=self.next_run.page, crop=CROP_SIZE
+            name=self.name, data=self._data(), next_page=self.next_run.page, crop=CROP_SIZE
         )
         page.write_text(text, encoding="utf-8")

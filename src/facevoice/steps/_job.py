@@ -16,14 +16,24 @@ from typing import Any
 
 from pydantic import validate_call
 
-from facevoice.errors import InputError
+from facevoice.errors import InputError, MachineFault
+from facevoice.io.atomic import write_whole
 from facevoice.pipeline.code_digest import code_digest
 from facevoice.pipeline.file_digests import FileDigests, digest_of
-from facevoice.pipeline.memo import REMEMBERED, Memo, paths_in
 from facevoice.pipeline.ownership import is_superseded, owner_is_gone, stop_own_snakemakes
+from facevoice.pipeline.receipts import (
+    DONE,
+    Receipt,
+    digests_in,
+    paths_in,
+    read_receipt,
+    receipt_path,
+    seal,
+    stands_for,
+)
 from facevoice.pipeline.recording_keys import changed_during_the_run
 
-_FOR_THE_DAG = {"history", "generated", "after", "result", "index"}
+_FOR_THE_DAG = {"history", "generated", "after"}
 """Names of the inputs and outputs that only order the jobs. A step must take all others."""
 
 
@@ -36,19 +46,14 @@ def _stop_with_owner() -> None:
     os._exit(1)
 
 
-def _own_folder(kind: str, name: str, job: dict[str, Any]) -> Path:
-    return Path(job["work"]) / kind / f"{name}-{digest_of([job['outputs']])[:8]}"
-
-
-def _scratch(name: str, code: str, job: dict[str, Any]) -> Path:
+def _scratch(name: str, receipt: Receipt, job: dict[str, Any]) -> Path:
     """A folder that outlives a killed job, for as long as nothing that the job reads changes."""
-    dates = [(str(path), path.stat().st_mtime_ns) for path in paths_in(job["inputs"])]
-    digest = digest_of([code, job["values"], job["triggers"], job["libraries"], dates])
-    home = _own_folder("scratch", name, job)
-    for stale in set(home.glob("*")) - {home / digest}:
+    home = Path(job["work"]) / "scratch" / f"{name}-{digest_of([job['outputs']])[:8]}"
+    scratch = home / digest_of([receipt.model_dump_json()])
+    for stale in set(home.glob("*")) - {scratch}:
         shutil.rmtree(stale)
-    (home / digest).mkdir(parents=True, exist_ok=True)
-    return home / digest
+    scratch.mkdir(parents=True, exist_ok=True)
+    return scratch
 
 
 def _digests(job: dict[str, Any]) -> FileDigests:
@@ -73,39 +78,64 @@ def import_step(name: str) -> ModuleType:
         gc.enable()
 
 
-def _run_step(name: str, code: str, job: dict[str, Any]) -> None:
+def _as_argument(declared: str | list[str]) -> Path | list[Path]:
+    if isinstance(declared, list):
+        return [stands_for(Path(path)) for path in declared]
+    return stands_for(Path(declared))
+
+
+def _run_step(name: str, receipt: Receipt, job: dict[str, Any]) -> list[str]:
+    """Gives the ids of the recordings that it read, if it tells."""
     run = import_step(name).run
     wanted = inspect.signature(run).parameters
-    files = {**job["inputs"], **job["outputs"]}
-    offered = {key: path for key, path in files.items() if key in wanted or key not in _FOR_THE_DAG}
+    files = {key: _as_argument(own) for key, own in (job["inputs"] | job["outputs"]).items()}
+    offered: dict[str, Any] = {
+        key: path for key, path in files.items() if key in wanted or key not in _FOR_THE_DAG
+    }
     offered |= job["values"] | job.get("sources", {})
     services = {
-        "scratch": lambda: _scratch(name, code, job),
+        "scratch": lambda: _scratch(name, receipt, job),
         "files": lambda: _digests(job),
         "check_inputs": lambda: partial(_check_inputs, job),
+        "is_forced": lambda: job["is_forced"],
     }
     offered |= {key: make() for key, make in services.items() if key in wanted}
     print(f"{name} starts", file=sys.stderr, flush=True)
     start = time.perf_counter()
-    validate_call(config={"arbitrary_types_allowed": True})(run)(**offered)
+    recordings = validate_call(config={"arbitrary_types_allowed": True})(run)(**offered)
     print(f"{name} took {time.perf_counter() - start:.3f} s", file=sys.stderr)
     if "scratch" in wanted:
         shutil.rmtree(offered["scratch"].parent)
     if "check_inputs" not in wanted:
         _check_inputs(job)
     gc.freeze()
+    return recordings or []
+
+
+def _is_done(before: Receipt, now: Receipt, work: Path, outputs: list[Path]) -> bool:
+    """Snakemake reruns whatever follows a job that ran, even if that wrote the same again."""
+    is_alike = (before.recipe, before.inputs) == (now.recipe, now.inputs)
+    is_there = all(stands_for(output).exists() for output in outputs)
+    return is_alike and is_there and seal(work, outputs) == before.outputs
 
 
 def run_job(name: str, code: str, job: dict[str, Any]) -> None:
     if code_digest(name) != code:
         raise InputError("facevoice's code changed after this run was planned. Start it again.")
-    memo = Memo(_own_folder("memo", name, job), code, job) if name in REMEMBERED else None
-    if memo and memo.restore():
+    work, outputs = Path(job["work"]), paths_in(job["outputs"])
+    receipt = Receipt(recipe=job["recipe"], inputs=digests_in(work, paths_in(job["inputs"])))
+    path = receipt_path(work, (output.relative_to(work).as_posix() for output in outputs))
+    may_be_done = path.exists() and not job["is_forced"]
+    if may_be_done and _is_done(read_receipt(path), receipt, work, outputs):
         print(f"{name} is skipped: its inputs hold what they held before", file=sys.stderr)
         return
-    _run_step(name, code, job)
-    if memo:
-        memo.keep()
+    path.unlink(missing_ok=True)
+    for output in outputs:
+        if output.name == DONE and output.parent.exists():
+            shutil.rmtree(output.parent)
+    receipt.recordings = _run_step(name, receipt, job)
+    receipt.outputs = seal(work, outputs)
+    write_whole(path, receipt.model_dump_json())
 
 
 def main(name: str, code: str, *parts: str) -> None:
@@ -113,7 +143,9 @@ def main(name: str, code: str, *parts: str) -> None:
     job = {key: value for part in parts for key, value in json.loads(part).items()}
     try:
         run_job(name, code, job)
-    except (InputError, OSError) as error:
+    except (InputError, MachineFault, OSError) as error:
         sys.exit(f"facevoice: {error}")
+    except MemoryError:
+        sys.exit(f"facevoice: {name} ran out of memory. Raise its limit, or use fewer cores.")
     except KeyboardInterrupt:
         sys.exit(130)

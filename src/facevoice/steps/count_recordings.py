@@ -15,6 +15,6 @@ def run(*, clips: Path, result: Path, left_out: dict[str, int]) -> None:
     result.write_text(
         json.dumps({"total": len(rows), "kept": len(kept), "people": people, **left_out})
     )
-    print(f"Kept {len(kept)} of {len(rows)} recordings, of {people} people. See {clips}.")
+    print(f"Kept {len(kept)} of {len(rows)} recordings, of {people} people.")
     for warning in large_losses(rows):
         print(f"Warning: {warning}")

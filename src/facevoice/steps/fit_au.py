@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from facevoice.au.datasets import read_au_tables
+from facevoice.au.description import TablesRead, describe_aus
 from facevoice.au.model_file import AuModel, load_au_model, write_model
 from facevoice.au.products import Products
 from facevoice.au.settings import AuSettings
@@ -15,15 +16,14 @@ from facevoice.au.tutorial import TutorialFit, follow_tutorial, tutorial_setting
 from facevoice.au.validation import validate
 from facevoice.corpus.persons import PersonRule
 from facevoice.face.registration import read_template
-from facevoice.report.au import describe
-from facevoice.report.section import open_section
+from facevoice.io.findings import open_findings
 
 
 def run(
     *, au_tables: Path, out: Path, settings: AuSettings, seed: int, rule: PersonRule | None = None
 ) -> None:
     rule = rule or PersonRule()
-    with open_section(out) as section:
+    with open_findings(out) as findings:
         template = read_template(settings.template) if settings.template else None
         data = read_au_tables(au_tables, settings, rule, scratch=out)
         products = Products(data, settings, template, seed)
@@ -39,7 +39,13 @@ def run(
         write_model(model, out / "model.h5", settings.model_name, training)
         joblib.dump(model.as_sklearn(), out / "model.joblib")
         _check_reloaded(model, out / "model.h5")
-        describe(section, data, settings, result, tutorial)
+        findings.update(
+            data=TablesRead.of(data),
+            description=describe_aus(data, settings.threshold),
+            settings=settings,
+            result=result,
+            tutorial=tutorial,
+        )
 
 
 def _training_rows(

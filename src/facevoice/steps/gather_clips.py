@@ -21,8 +21,10 @@ def run(
     clean: bool,
     planned: str | None,
     files: FileDigests,
+    present_only: bool,
 ) -> None:
-    corpus, store = list_corpus(recordings, people), ClipStore(shards)
+    corpus = list_corpus(recordings, people, present_only=present_only)
+    store = ClipStore(shards)
     if planned and listing_digest(corpus.entries, files) != planned:
         raise changed_during_the_run(recordings)
     write_table(clip_table(corpus, store, drop_duplicates=clean), clips)

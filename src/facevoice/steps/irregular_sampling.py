@@ -3,11 +3,10 @@
 from pathlib import Path
 
 from facevoice.demo.sinusoids import compare
+from facevoice.io.findings import open_findings
 from facevoice.ltc.settings import LtcSettings
-from facevoice.report.ltc_sinusoids import describe
-from facevoice.report.section import open_section
 
 
 def run(*, out: Path, settings: LtcSettings, seed: int, scratch: Path) -> None:
-    with open_section(out) as section:
-        describe(section, compare(settings, seed, scratch), settings)
+    with open_findings(out) as findings:
+        findings.update(trials=compare(settings, seed, scratch), settings=settings)

@@ -8,9 +8,8 @@ from facevoice.corpus.labels import named_columns
 from facevoice.corpus.person_table import compared_clips
 from facevoice.corpus.strata import find_strata
 from facevoice.errors import TooLittleData
+from facevoice.io.findings import open_findings, read_findings
 from facevoice.io.parquet import read_frame
-from facevoice.report.agreement import describe_agreement
-from facevoice.report.section import open_section, read_result
 
 
 def run(
@@ -25,9 +24,11 @@ def run(
 ) -> None:
     rows = read_frame(sheet)
     columns = named_columns(rows, "agreement.strata", settings.strata)
-    with open_section(out) as section:
-        if reason := read_result(sweep).get("skipped"):
-            raise TooLittleData(f"There are no clusters to compare. {reason}")
+    with open_findings(out) as findings:
+        try:
+            read_findings(sweep)
+        except TooLittleData as reason:
+            raise TooLittleData(f"There are no clusters to compare. {reason}") from None
         pairing = pair_people(read_frame(sweep / "people.parquet").set_index("person"))
         factors = find_strata(pairing.people.index, compared_clips(clips, measures), rows, columns)
-        describe_agreement(section, assess(pairing, factors, settings, seed), settings)
+        findings.update(found=assess(pairing, factors, settings, seed), settings=settings)

@@ -5,13 +5,12 @@ from pathlib import Path
 from facevoice.clusters.agreement import cross_modal_agreement
 from facevoice.clusters.settings import AgreementSettings
 from facevoice.demo.k_selection import example_voices
+from facevoice.io.findings import open_findings
 from facevoice.io.parquet import open_table
-from facevoice.report.k_selection import describe_example_agreement
-from facevoice.report.section import open_section
 
 
 def run(*, sweep: Path, out: Path, settings: AgreementSettings, seed: int) -> None:
-    with open_section(out) as section:
+    with open_findings(out) as findings:
         people = open_table(sweep / "people.parquet").read().to_pandas()
         tests = {
             name: {
@@ -22,4 +21,4 @@ def run(*, sweep: Path, out: Path, settings: AgreementSettings, seed: int) -> No
             }
             for name, voices in example_voices(seed).items()
         }
-        describe_example_agreement(section, tests, settings)
+        findings.update(tests=tests, settings=settings)

@@ -10,6 +10,7 @@ from facevoice.asd.data.ava_packing import pack_video
 from facevoice.asd.data.shared_parts import Shelf, link_part
 from facevoice.asd.data.store import PartWriter
 from facevoice.face.mesh import FaceMesh
+from facevoice.io.resources import check_memory_limit
 from facevoice.progress import with_progress
 
 
@@ -19,7 +20,7 @@ def run(
     rows: Path,
     models: Path,
     speech_encoder: Path,
-    out: Path,
+    index: Path,
     shard: int,
     shelf: Shelf,
     version: str,
@@ -32,6 +33,7 @@ def run(
         mesh = FaceMesh(models)
         for video in with_progress(list(videos.groups), f"packing shard {shard}", "videos"):
             pack_video(part, ava, videos.get_group(video), mesh)
+        check_memory_limit()
         check_inputs()  # Before the part counts as whole.
 
-    link_part(out, shelf, version, load_file(speech_encoder), fill)
+    link_part(index.parent, shelf, version, load_file(speech_encoder), fill)

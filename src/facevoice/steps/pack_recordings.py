@@ -18,7 +18,7 @@ def run(
     clips: Path,
     sheet: Path,
     speech_encoder: Path,
-    out: Path,
+    index: Path,
     seconds: float,
     shelf: Shelf,
     version: str,
@@ -31,4 +31,5 @@ def run(
             pack_person(part, store, own, seconds)
 
     rows = [(row.clip, store.key(row.clip), row.person, row.split) for row in videos.itertuples()]
-    link_part(out, shelf, digest_of([version, seconds, rows]), load_file(speech_encoder), fill)
+    key, recordings = digest_of([version, seconds, rows]), map(store.recording, videos["clip"])
+    link_part(index.parent, shelf, key, load_file(speech_encoder), fill, recordings)

@@ -7,12 +7,11 @@ from facevoice.corpus.labels import named_columns
 from facevoice.corpus.people import average_clips, choose_face_clips, clip_shapes, clip_voices
 from facevoice.corpus.person_table import PersonTable
 from facevoice.errors import TooLittleData
+from facevoice.io.findings import open_findings
 from facevoice.io.parquet import read_frame
-from facevoice.relations.analysis import gather_sample, relate
+from facevoice.relations.analysis import Relations, correlate_measures, gather_sample, relate
 from facevoice.relations.reliability import reliabilities
 from facevoice.relations.settings import RelationsSettings
-from facevoice.report.relations import Relations, describe_relations
-from facevoice.report.section import open_section
 
 
 def run(
@@ -30,12 +29,13 @@ def run(
 ) -> None:
     names = named_columns(read_frame(sheet), "relations.covariates", settings.covariates)
     table = PersonTable(clips, sheet, shapes, measures)
-    with open_section(out) as section:
+    with open_findings(out) as findings:
         faces = average_clips(clip_shapes(shapes, choose_face_clips(shapes)[0]))
         sample = gather_sample(table, faces, average_clips(clip_voices(mfcc, measures)))
         found = Relations(
             sample=sample,
             plain=relate(sample, {}, settings, seed),
+            raw_pairs=correlate_measures(sample.measures),
             reliability=reliabilities(table.measured()[list(MEASURES)], table.measured(halves)),
             band=read_band(band),
             covariates=names,
@@ -48,4 +48,4 @@ def run(
                 found.adjusted = relate(sample, covariates, settings, seed)
             except TooLittleData as reason:
                 found.why_not_adjusted = str(reason)
-        describe_relations(section, found, settings)
+        findings.update(found=found, settings=settings)

@@ -9,12 +9,11 @@ from facevoice.clusters.settings import SweepSettings
 from facevoice.corpus.people import People
 from facevoice.demo.k_selection import example_faces
 from facevoice.face.ratios import ratio_features
-from facevoice.report.k_selection import describe_example_sweep
-from facevoice.report.section import open_section
+from facevoice.io.findings import open_findings
 
 
 def run(*, out: Path, settings: SweepSettings, seed: int) -> None:
-    with open_section(out) as section:
+    with open_findings(out) as findings:
         shapes = example_faces(seed)
         values = shapes
         if not settings.is_pose_free:
@@ -22,4 +21,4 @@ def run(*, out: Path, settings: SweepSettings, seed: int) -> None:
         names = [f"{number:03}" for number in range(len(shapes))]
         faces = cluster_people("face", People(names, values, np.ones(len(names))), settings, seed)
         write_people(people_table({"face": faces}), out / "people.parquet")
-        describe_example_sweep(section, faces, shapes, settings)
+        findings.update(faces=faces, shapes=shapes, settings=settings)

@@ -13,11 +13,12 @@ from facevoice.corpus.people import (
     clip_voices,
 )
 from facevoice.errors import TooLittleData
+from facevoice.io.findings import open_findings
 from facevoice.io.parquet import read_frame
-from facevoice.report.band import describe_band
-from facevoice.report.section import open_section
-from facevoice.report.sweep import describe_other_sources, describe_sweep
 
+_OTHER_SOURCES = (
+    "Landmarks came from several extractors, and only the one that covers most people was used."
+)
 _FIX = (
     "Add people, and give each a subfolder or a name in the sheet. If every file shows someone "
     "else, set one_file_per_person=true."
@@ -35,7 +36,7 @@ def run(
     settings: SweepSettings,
     seed: int,
 ) -> None:
-    with open_section(out) as section:
+    with open_findings(out) as findings:
         table, read = (shapes, clip_shapes) if settings.is_pose_free else (ratios, clip_ratios)
         person_of, other_sources = choose_face_clips(table)
         clips = {"face": read(table, person_of), "voice": clip_voices(mfcc, measures)}
@@ -46,13 +47,18 @@ def run(
                 clusterings[modality] = cluster_people(modality, people, settings, seed)
             except TooLittleData as reason:
                 skipped[modality] = str(reason)
-        sources = describe_other_sources(person_of, other_sources)
         if not clusterings:
-            raise TooLittleData(" ".join([*skipped.values(), *sources, _FIX]))
+            reasons = [*skipped.values(), *([_OTHER_SOURCES] if len(other_sources) else []), _FIX]
+            raise TooLittleData(" ".join(reasons))
 
         write_people(people_table(clusterings), out / "people.parquet")
-        section.notes += sources
-        mean_shapes = average_clips(clip_shapes(shapes, person_of)).values
-        describe_sweep(section, clusterings, skipped, mean_shapes, settings)
-        if "voice" in clusterings:
-            describe_band(section, read_band(band), read_frame(measures, ["person", "in_band"]))
+        findings.update(
+            clusterings=clusterings,
+            skipped=skipped,
+            shapes=average_clips(clip_shapes(shapes, person_of)).values,
+            settings=settings,
+            person_of=person_of,
+            other_sources=other_sources,
+            band=read_band(band),
+            in_band=read_frame(measures, ["person", "in_band"]),
+        )

@@ -7,8 +7,9 @@ import pandas as pd
 from facevoice.asd.data.examples import assign_parts, groups_of
 from facevoice.asd.data.store import TrackStore
 from facevoice.asd.settings import AsdSettings
+from facevoice.io.findings import open_findings
+from facevoice.io.json_files import write_json
 from facevoice.io.spreadsheet import write_csv
-from facevoice.report.section import open_section, write_json
 
 
 def run(
@@ -22,7 +23,7 @@ def run(
     scratch: Path,
 ) -> None:
     tracks = TrackStore([index.parent for index in store])
-    with open_section(out) as section:
+    with open_findings(out) as findings:
         parts = assign_parts(tracks, settings, seed)
         from facevoice.asd.training.fitting import train_model  # Slow, and not needed for a skip.
 
@@ -37,7 +38,7 @@ def run(
             vgg_weights=vgg[0] if vgg else None,
             scratch=scratch,
         )
-        section.details["best_epoch"] = fit.best_epoch
+        findings["best_epoch"] = fit.best_epoch
         if fit.history:
             write_csv(pd.DataFrame(fit.history).rename(columns={"score": "ap"}), out / "epochs.csv")
         rows = [(name, group) for name in parts for group in sorted(set(groups_of(parts[name])))]

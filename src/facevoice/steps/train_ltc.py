@@ -7,8 +7,11 @@ import pandas as pd
 from facevoice.cleaning.settings import MediaSettings
 from facevoice.corpus.feature_tables import read_band
 from facevoice.corpus.people import clips_in_band
+from facevoice.io.findings import open_findings
+from facevoice.io.json_files import write_json
 from facevoice.io.parquet import open_table
 from facevoice.io.spreadsheet import write_csv
+from facevoice.ltc.findings import Design
 from facevoice.ltc.sequences import MfccSequences
 from facevoice.ltc.settings import LtcSettings
 from facevoice.ltc.targets import (
@@ -18,7 +21,6 @@ from facevoice.ltc.targets import (
     target_values,
     uses_sheet_split,
 )
-from facevoice.report.section import open_section, write_json
 from facevoice.voice.settings import FeatureSettings
 from facevoice.voice.windows import WindowSettings
 
@@ -48,7 +50,7 @@ def run(
     scratch: Path,
 ) -> None:
     """`sweep` is empty unless the target is the face cluster."""
-    with open_section(out) as section:
+    with open_findings(out) as findings:
         clips = _clips_with_values(sheet, sweep, settings.target)
         clips = clips[clips["clip"].isin(clips_in_band(measures))]
         windows = MfccSequences(mfcc, clips["clip"], scratch / "frames.f32")
@@ -59,19 +61,18 @@ def run(
         # A skipped branch need not wait for Lightning to load.
         from facevoice.ltc.evaluation import evaluate, predictions_table
         from facevoice.ltc.voice_model import Preprocessing, VoiceModel
-        from facevoice.report.ltc import Design, describe
 
-        evaluations = [
-            evaluate(model, windows, clips, splits, settings, seed=seed, scratch=scratch)
-            for model in settings.models
-        ]
         cutting = WindowSettings.model_validate(media, from_attributes=True)
         preprocessing = Preprocessing(
             windows=cutting, features=read_band(band).applied_to(features)
         )
-        for each in evaluations:
-            model = VoiceModel(each.networks, classes, preprocessing)
-            model.save(out / f"{each.model}.safetensors")
+        evaluations = []
+        for model in settings.models:
+            evaluation, networks = evaluate(
+                model, windows, clips, splits, settings, seed=seed, scratch=scratch
+            )
+            VoiceModel(networks, classes, preprocessing).save(out / f"{model}.safetensors")
+            evaluations.append(evaluation)
         predictions = pd.concat(predictions_table(each, classes) for each in evaluations)
         write_csv(predictions, out / "predictions.csv")
         seconds = {each.model: sum(fit.seconds for fit in each.fits) for each in evaluations}
@@ -79,4 +80,4 @@ def run(
         write_json(timings, out / "timings.json")
         both_sides = people_on_both_sides(clips, splits[0])
         design = Design(classes, uses_sheet_split(clips, settings), both_sides, left_out)
-        describe(section, evaluations, settings, design)
+        findings.update(evaluations=evaluations, settings=settings, design=design)

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from facevoice.corpus.person_table import PersonTable
+from facevoice.pipeline.branches import section_name
 from facevoice.report.flow import trace_flow
 from facevoice.report.flow_figure import describe_flow
 from facevoice.report.page import render_page
@@ -17,11 +18,10 @@ def run(
     provenance: Path,
     flow: Path,
     page: Path,
-    names: list[str],
     variant: str,
 ) -> None:
     """`tables` are those of `PersonTable`, or none in a run with no recordings."""
-    folders = dict(zip(names, sections, strict=True))
+    folders = {section_name(folder): folder for folder in sections}
     results = {name: read_result(folder) for name, folder in folders.items()}
     recordings = PersonTable(*tables) if tables else None
     with open_section(flow) as section:

@@ -28,8 +28,9 @@ def run(
     started_in: Path,
     planned: str | None,
     files: FileDigests,
+    present_only: bool,
 ) -> None:
-    corpus = list_corpus(recordings, people)
+    corpus = list_corpus(recordings, people, present_only=present_only)
     if planned and listing_digest(corpus.entries, files) != planned:
         raise changed_during_the_run(recordings)
     draft = draft_sheet(recordings, corpus)
@@ -41,4 +42,5 @@ def run(
     }
     rows = {row["clip"]: row for row in open_table(clips).read().to_pylist()}
     command = next_run(started_in, run_name, people, is_demo)
-    ReviewPage(run_name, corpus, draft, rows, written, command).write(page)
+    address = (started_in / "results" / run_name / "review" / page.name).resolve()
+    ReviewPage(run_name, corpus, draft, rows, written, command, address).write(page)

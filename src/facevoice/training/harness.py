@@ -27,6 +27,7 @@ from torch.utils.data import DataLoader, Dataset
 
 from facevoice.errors import InputError
 from facevoice.training.devices import choose_device
+from facevoice.training.history import Fit
 from facevoice.training.settings import TrainingSettings
 
 _WARM_UP = 0.05  # The share of the cosine schedule over which the rate rises.
@@ -51,15 +52,6 @@ class Task(Protocol):
 
         It runs in evaluation mode without gradients, and moves its own data to `device_of(model)`.
         """
-
-
-@dataclass(frozen=True)
-class Fit:
-    history: list[dict[str, float]]
-    """A row an epoch: `epoch` (from 1), `train_loss`, and the figures from `Task.validate`."""
-    best_epoch: int
-    seconds: float
-    """Time spent on all epochs, with their validation. Keep it apart from results."""
 
 
 def device_of(model: torch.nn.Module) -> torch.device:

@@ -7,6 +7,7 @@ as matrix products. The probabilities are those of the model as shipped, and tor
 from collections.abc import Iterable
 from functools import cache
 from importlib.metadata import distribution
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -17,6 +18,10 @@ from scipy.special import expit
 from facevoice.voice.lstm import Lstm
 from facevoice.voice.settings import SAMPLE_RATE
 from facevoice.voice.signal import frame_levels, standard_gain
+
+if TYPE_CHECKING:
+    # Only its weights are read. The import makes results follow its version.
+    import silero_vad  # noqa: F401
 
 CHUNK = 512
 _CONTEXT = 64

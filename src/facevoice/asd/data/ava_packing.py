@@ -17,6 +17,7 @@ from facevoice.errors import InputError
 from facevoice.face.crops import Square
 from facevoice.face.geometry import POINTS
 from facevoice.face.mesh import FaceMesh, Mesh
+from facevoice.io.resources import blame_the_machine
 from facevoice.media.decode import Recording
 from facevoice.media.sound import Sound
 from facevoice.voice.settings import SAMPLE_RATE
@@ -74,6 +75,7 @@ def _read_crops(root: Path, track: pd.DataFrame, mesh: FaceMesh) -> _TrackCrops:
             with Image.open(folder / str(name)) as image:
                 faces.add(image.convert("RGB"))
         except (OSError, Image.DecompressionBombError) as error:
+            blame_the_machine(error)
             raise InputError(
                 f"{folder / str(name)}: this crop can't be read ({error}). Cut or copy it again."
             ) from None

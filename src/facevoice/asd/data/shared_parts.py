@@ -2,12 +2,13 @@
 
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from filelock import FileLock
 
+from facevoice.asd.data.part_sources import write_sources
 from facevoice.asd.data.store import PartWriter, write_part
 from facevoice.io.sound_models import Weights
 
@@ -19,9 +20,17 @@ class Shelf(NamedTuple):
 
 
 def link_part(
-    out: Path, shelf: Shelf, key: str, speech_encoder: Weights, fill: Callable[[PartWriter], None]
+    out: Path,
+    shelf: Shelf,
+    key: str,
+    speech_encoder: Weights,
+    fill: Callable[[PartWriter], None],
+    recordings: Iterable[str] = (),
 ) -> None:
-    """Fill `out` with links to the part that has this key, made first if nobody has made it."""
+    """Fill `out` with links to the part that has this key, made first if nobody has made it.
+
+    `recordings` has the ids of those that it is made from.
+    """
     home = shelf.folder.expanduser().absolute() / out.name
     part = home / key
     home.mkdir(parents=True, exist_ok=True)
@@ -31,8 +40,10 @@ def link_part(
     with FileLock(home / f"{key}.lock"):  # A second run waits here, and then finds the part whole.
         if not (part / "tracks.parquet").exists():
             with write_part(part, speech_encoder) as writer:
+                write_sources(part, recordings)
                 fill(writer)
-    out.mkdir(parents=True, exist_ok=True)
+    shutil.rmtree(out, ignore_errors=True)
+    out.mkdir(parents=True)
     for file in part.iterdir():
         target = file if shelf.is_shared else os.path.relpath(file, out.absolute())
         (out / file.name).symlink_to(target)

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -29,7 +29,8 @@ class Estimate(NamedTuple):
 class Measures:
     estimates: dict[str, Estimate]
     """`ap`, `auc`, `f1`, `accuracy`, and the AP of each control, `correlator` and `dubbing`."""
-    rankings: dict[str, Ranking]
+    curves: dict[str, tuple[np.ndarray, np.ndarray]]
+    """Recall and precision, for `ap`, `correlator` and each control."""
     chance: float
     """The share of speaking frames, which is the AP of a guess."""
     dubbing_chance: float
@@ -38,6 +39,16 @@ class Measures:
     doubted_marked: float
     """The share marked of the speaking frames that cleaning kept in doubt, or NaN."""
     breakdown: pd.DataFrame
+
+
+@dataclass(frozen=True)
+class TestedModel:
+    metadata: dict[str, Any]
+    """Its checkpoint's."""
+    look_ahead: float
+    sound_feature: str
+    best_epoch: int | None
+    """None for a checkpoint that the user gave."""
 
 
 def _share(marks: np.ndarray) -> float:
@@ -89,7 +100,7 @@ def measure(frames: pd.DataFrame, scores: np.ndarray, floor: np.ndarray, seed: i
     doubted = labels & frames["doubted"].to_numpy()
     return Measures(
         estimates,
-        rankings,
+        {name: ranking.curve() for name, ranking in rankings.items()},
         chance=labels.mean(),
         dubbing_chance=right.mean(),
         speaking_marked=_share(marked[right]),

@@ -21,7 +21,8 @@ from facevoice.asd.settings import CHECKPOINT_KIND, AsdSettings, ModelName
 from facevoice.asd.training.sample_batches import SampleBatches
 from facevoice.asd.training.sync_batches import SyncBatches
 from facevoice.io.checkpoints import save_checkpoint
-from facevoice.training.harness import Fit, fit
+from facevoice.training.harness import fit
+from facevoice.training.history import Fit
 
 
 def _scorer_of(network: Any) -> Scorer:

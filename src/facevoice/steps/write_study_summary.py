@@ -1,0 +1,13 @@
+"""Gather the comparison of a study's variants, and their own summaries, into `summary.json`."""
+
+import json
+from pathlib import Path
+
+from facevoice.steps.write_summary import headline_of
+
+
+def run(*, study: Path, summaries: list[Path], summary: Path) -> None:
+    variants = {path.parent.name: json.loads(path.read_bytes()) for path in summaries}
+    clips = next(iter(variants.values()))["clips"]
+    figures = {"clips": clips, **headline_of(study), "variants": variants}
+    summary.write_text(json.dumps(figures, indent=1) + "\n")
