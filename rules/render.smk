@@ -7,17 +7,17 @@ EXAMPLES = {
 
 for branch in BRANCHES:
     renderer = EXAMPLES.get(CONFIG.example, {}).get(branch, f"render_{branch}")
-    model = "/{model}" if branch == "asd" else ""
+    section = "asd/{model}" if branch == "asd" else branch
 
     rule:
         name:
             renderer
         input:
-            found=folder(f"{VARIANT_DATA}{branch}{model}"),
+            found=folder(f"{VARIANT_DATA}{section}"),
         output:
-            out=folder(f"{VARIANT}{branch}{model}"),
+            out=folder(f"{VARIANT}{section}"),
         log:
-            f"{VARIANT_LOGS}{renderer}{model}.log",
+            f"{VARIANT_LOGS}{section.replace(branch, renderer)}.log",
         conda:
             ENVIRONMENT
         threads: 1

@@ -176,5 +176,5 @@ def test_digests_follow_content_and_are_taken_once(tmp_path, monkeypatch):
     (folder / "a/small").rename(folder / "a/other")
     third = digest()
     assert len({first, second, third}) == 3
-    monkeypatch.delattr("facevoice.pipeline.file_digests.file_digest")
+    monkeypatch.delattr("facevoice.pipeline.file_digests.sha256_of")
     assert digest() == third
