@@ -95,9 +95,10 @@ def test_3_a_users_files_among_the_results_outlive_a_renaming_and_a_sheet(projec
     for path in own:
         path.write_text("mine")
     (project / "in/ZofiaA/clip1.mp4").rename(project / "in/ZofiaA/first.mp4")
-    assert "gone" not in go(project, "relations")
+    printed = go(project, "relations")
     go(project, "media", recordings=write_sheet(project / "saved.csv", project.glob("in/*/*")))
     assert [path.read_text() for path in own] == ["mine"] * 4
+    assert "gone" not in printed
 
 
 @pytest.mark.parametrize("has_sheet", [False, True])
@@ -332,7 +333,9 @@ def test_a_folder_of_an_earlier_release_is_set_aside_and_the_users_files_stay(
         (results / "work/inputs.json").write_text(json.dumps(record["paths"]))
     else:
         (results / "inputs.json").write_text(json.dumps(record))
-    (results / "work/features/0.h5").write_text("what that release kept")
+    kept = [results / "work" / name for name in ("features/0.h5", "tracks/recordings/faces.bin")]
+    for path in kept:
+        path.write_text("what that release kept")
     (results / "people.csv").write_text("edited")
     before = public(results)
     (results / "relations/mine.csv").write_text("mine")
@@ -340,4 +343,4 @@ def test_a_folder_of_an_earlier_release_is_set_aside_and_the_users_files_stay(
     after = public(results)
     assert {name: after.get(f"set_aside/{name}") for name in before} == before
     assert after["relations/mine.csv"] == b"mine" and "report.html" not in after
-    assert not (results / "work/features/0.h5").exists()
+    assert not any(path.exists() for path in [*kept, results / "ltc"])

@@ -103,7 +103,7 @@ class Manifest:
             elif (self.folder / name).exists():
                 self._edited.append(name)
             del self.files[name]
-            self._remove_empty_folders(name)
+            self.remove_empty_folders(name)
         self._save()
 
     def set_aside(self, name: str) -> None:
@@ -137,7 +137,8 @@ class Manifest:
         if (self.folder / name).exists(follow_symlinks=False) and not self.is_ours(name):
             self.set_aside(name)
 
-    def _remove_empty_folders(self, name: str) -> None:
+    def remove_empty_folders(self, name: str) -> None:
+        """Those that a file was in."""
         with suppress(OSError):
             for parent in Path(name).parents[:-1]:
                 (self.folder / parent).rmdir()

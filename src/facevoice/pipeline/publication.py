@@ -130,6 +130,7 @@ class Publication:
                 (self._plan.results / name).unlink()
             else:
                 self._manifest.set_aside(name)
+            self._manifest.remove_empty_folders(name)
 
     def _put_in_place(self, arriving: dict[str, Path], leaving: set[str]) -> None:
         if in_the_way := self._plan.inputs_in_results & arriving.keys():

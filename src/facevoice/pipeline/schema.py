@@ -50,7 +50,7 @@ class Config(Settings):
     gpu_model: str | None = Field(None, pattern=r"^[A-Za-z0-9_.]+$")
     """The type of GPU to ask Slurm for, such as `a100`, in the jobs that use one."""
     shards: int | None = Field(None, ge=1, le=1000)
-    """Jobs to split cleaning into. With `null`, 2 to 64 by the input's size at the first run."""
+    """Jobs to split cleaning into. With `null`, 2 to 64 by the input's size."""
     face_models: Path | None = None
     """A folder with the two face models, for a machine that can't reach PyPI."""
     sound_models: Path | None = None

@@ -16,7 +16,7 @@ from facevoice.pipeline.recording_keys import content_in, is_missing
 
 _MOST_VANISHED, _MOST_VANISHED_SHARE = 2, 0.2
 _JOB_FOLDERS = ["public", "data", "media", "features", "previews", "scratch"]
-_LEGACY_FOLDERS = ["memo", "asd", "variants"]
+_LEGACY_FOLDERS = ["memo", "asd", "variants", "tracks"]
 _SNAKEMAKE_LOGS = ["log/*.log", "slurm_logs/**/*.log"]
 
 
@@ -67,6 +67,7 @@ def _remove_unfinished(work: Path, folders: list[str], receipts: list[Receipt]) 
     """Nothing tells whom a failed job's files hold, or those of an earlier release."""
     finished = {stands_for(work / output) for receipt in receipts for output in receipt.outputs}
     files = (file for folder in folders for file in _files_in(work / folder))
+    files = (file for file in files if not file.is_symlink())  # Those lead into the track store.
     _remove(file for file in files if finished.isdisjoint([file, *file.parents]))
 
 
