@@ -17,6 +17,7 @@ dependencies:
       - matplotlib==3.11.2
       - numba==0.68.1
       - numpy==2.5.5
+      - onnxruntime==1.32.0
       - openpyxl==3.1.5
       - pandas==3.1.2
       - pillow==13.1.0

@@ -73,7 +73,7 @@ VARIANT_LOGS = f"{LOGS}/{{variant}}"
 
 
 def folder(path):
-    """How a rule names a folder: by the file that is written into it last."""
+    """Rules name a folder by the file that is written into it last."""
     return f"{path}/{DONE}"
 
 
@@ -88,7 +88,7 @@ FACE_MODELS = folder(f"{WORK}/face_models")
 SPEECH_ENCODER = f"{WORK}/sound_models/speech_encoder.safetensors"
 SOUND_MODELS = [
     f"{WORK}/sound_models/{model}.safetensors"
-    for model in ("speech_encoder", "voice_encoder", "overlap_detector")
+    for model in ("speech_encoder", "voice_encoder", "segmentation")
 ]
 MEDIA_SHARDS = [f"{WORK}/media/{shard}.json" for shard in PLAN.shards]
 RECIPES = {}

@@ -16,12 +16,12 @@ from safetensors.numpy import load_file, save
 from facevoice.io import hub as real_hub
 from facevoice.io.digests import has_digest
 from facevoice.io.face_models import DETECTOR, MESH, fetch_face_models
-from facevoice.io.sound_models import OVERLAP_DETECTOR, SOUND_MODELS, SPEECH_ENCODER, VOICE_ENCODER
+from facevoice.io.sound_models import SEGMENTATION, SOUND_MODELS, SPEECH_ENCODER, VOICE_ENCODER
 from facevoice.io.wheels import extract_from_wheel
 from fixtures.recordings import write_recording
 from tests.install.mocks import Hub, SocksProxy, damaged, serving
 
-OVERLAP, FACES = "sound-models/overlap_detector.safetensors", "mediapipe-0.10.21"
+OVERLAP, FACES = "sound-models/segmentation.safetensors", "mediapipe-0.10.21"
 SOURCES = {OVERLAP: real_hub.PYANNOTE, FACES: "mediapipe==0.10.21"}
 """By its place in the cache, a model that comes from the hub and one that comes by pip."""
 from_each_source = pytest.mark.parametrize("model", SOURCES, ids=["hub", "pip"])
@@ -34,7 +34,7 @@ def sound_folder(tmp_path_factory):
     """The three files, as the manual tells a user without a network to gather them."""
     folder = tmp_path_factory.mktemp("sound")
     extract_from_wheel([VOICE_ENCODER.source], [VOICE_ENCODER.file], folder, "")
-    for model in (SPEECH_ENCODER, OVERLAP_DETECTOR):
+    for model in (SPEECH_ENCODER, SEGMENTATION):
         shutil.copy(real_hub.download(model.source, [model.file], "") / model.file, folder)
     return folder
 
@@ -70,7 +70,7 @@ class User:
         inherited = {
             name: value
             for name, value in os.environ.items()
-            if not name.startswith(("HF_", "PIP_")) and not name.lower().endswith("_proxy")
+            if not name.startswith(("HF_", "PIP_", "ORT_")) and not name.lower().endswith("_proxy")
         }
         self.environment = inherited | {
             "XDG_CACHE_HOME": str(self.cache),
@@ -206,7 +206,8 @@ def test_models_from_folders_need_no_network_and_write_to_no_cache(user, hub, so
     config = ["recordings=sheet.csv", f"sound_models={sound_folder}", f"face_models={faces}"]
     user.run("run", "media", "--cores=1", "--config", *config)
     assert not hub.asked and sorted(sound_folder.iterdir()) == before
-    assert not {"facevoice", "huggingface"} & {path.name for path in user.cache.glob("*")}
+    # ONNX Runtime's reports to its makers would leave an id under the last name.
+    assert not {"facevoice", "huggingface", "Microsoft"} & {p.name for p in user.cache.glob("*")}
 
 
 def test_the_voice_encoders_weights_are_those_that_torch_reads(sound_folder):

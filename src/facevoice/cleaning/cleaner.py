@@ -62,9 +62,9 @@ class Cleaner:
 
     @cached_property
     def _judges(self) -> Judges:
-        speech_encoder, voice_encoder, overlap_detector = self._sound_models
+        speech_encoder, voice_encoder, segmentation = self._sound_models
         detector = load_detector(self._settings.speaker_model, speech_encoder=speech_encoder)
-        return Judges(detector, VoiceModels.load(voice_encoder, overlap_detector))
+        return Judges(detector, VoiceModels.load(voice_encoder, segmentation))
 
     def clean_file(self, entries: Sequence[Entry]) -> list[Clip]:
         """A clip for each of one file's rows. None depends on which other rows are given.

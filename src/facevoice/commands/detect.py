@@ -50,7 +50,7 @@ def _prepare(given: argparse.Namespace) -> Job:
     from facevoice.detect.transcriber import Transcriber
     from facevoice.face.tracker import FaceTracker
     from facevoice.io.face_models import fetch_face_models
-    from facevoice.io.sound_models import OVERLAP_DETECTOR, SPEECH_ENCODER, VOICE_ENCODER
+    from facevoice.io.sound_models import SEGMENTATION, SPEECH_ENCODER, VOICE_ENCODER
     from facevoice.speakers.speech import VoiceModels
 
     transcriber = Transcriber(given.whisper, given.language) if given.subtitles else None
@@ -59,7 +59,7 @@ def _prepare(given: argparse.Namespace) -> Job:
     detector = load_detector(given.model, given.look_ahead, speech_encoder=encoder)
     voices = None
     if given.look_ahead is None:
-        voices = VoiceModels.load(VOICE_ENCODER.fetch(folder), OVERLAP_DETECTOR.fetch(folder))
+        voices = VoiceModels.load(VOICE_ENCODER.fetch(folder), SEGMENTATION.fetch(folder))
     tracker = FaceTracker(fetch_face_models(given.face_models))
     audio_track = None if given.audio_track is None else given.audio_track - 1
     return Job(detector, tracker, voices, transcriber, not given.no_video, audio_track)

@@ -1,8 +1,8 @@
 """Getting the pretrained sound models, and keeping the parts of them that are used.
 
 The speech encoder is the start of OpenAI's Whisper tiny, from the Hugging Face hub. The voice
-encoder is Resemble AI's, from the Resemblyzer wheel. Both are under Apache-2.0. The overlap
-detector is pyannote's segmentation-3.0, under the MIT licence, from its ONNX copy on the hub.
+encoder is Resemble AI's, from the Resemblyzer wheel. Both are under Apache-2.0. The segmentation
+model is pyannote's segmentation-3.0, under the MIT licence, from its ONNX copy on the hub.
 """
 
 import hashlib
@@ -24,6 +24,8 @@ from facevoice.io.atomic import whole_or_nothing
 from facevoice.io.wheels import extract_from_wheel
 
 Weights = dict[str, np.ndarray]
+GRAPH = "onnx"
+"""The one entry of a model that is run as it came: the bytes of its file."""
 
 _WHISPER_PREFIX = "model.encoder."
 _WHISPER_PARTS = ("conv", "embed_positions", "layers.0.", "layers.1.")
@@ -46,18 +48,6 @@ _RESEMBLYZER_TENSORS = {
     "lstm.bias_hh_l2": (5_697_083, (1024,)),
 }
 """The first byte and the shape of each, in its checkpoint."""
-_PYANNOTE_NAMES = {
-    "/sincnet/conv1d.0/Concat_2_output_0": "sincnet.conv1d.0.weight",
-    "onnx::MatMul_915": "linear.0.weight",
-    "onnx::MatMul_916": "linear.1.weight",
-    "onnx::MatMul_917": "classifier.weight",
-    **{
-        f"onnx::LSTM_{first + offset}": f"lstm.{layer}.{part}"
-        for layer, first in enumerate([783, 826, 869, 912])
-        for offset, part in enumerate(["bias", "input", "state"])
-    },
-}
-"""For the weights that lost their names when the model was exported."""
 
 
 def _read_whisper(path: Path) -> Weights:
@@ -75,11 +65,8 @@ def _read_resemblyzer(path: Path) -> Weights:
     }
 
 
-def _read_pyannote(path: Path) -> Weights:
-    from facevoice.io.onnx_weights import read_onnx_weights
-
-    weights = read_onnx_weights(path)
-    return {_PYANNOTE_NAMES.get(name, name): values for name, values in weights.items()}
+def _read_onnx(path: Path) -> Weights:
+    return {GRAPH: np.fromfile(path, np.uint8)}
 
 
 @dataclass(frozen=True)
@@ -146,11 +133,11 @@ VOICE_ENCODER = SoundModel(
     _read_resemblyzer,
     "8132a52c35faa1289d22b8cc8378555cfb4ec48db9f21cdd22ea99929f49a6a0",
 )
-OVERLAP_DETECTOR = SoundModel(
-    "overlap_detector",
+SEGMENTATION = SoundModel(
+    "segmentation",
     hub.PYANNOTE,
     "onnx/model.onnx",
-    _read_pyannote,
-    "1dcff24ab3ea59479bca20934f7e2c1c0fb75d66114f25e3331f91d87a079678",
+    _read_onnx,
+    hub.PINS[hub.PYANNOTE].sha256,
 )
-SOUND_MODELS = {model.name: model for model in (SPEECH_ENCODER, VOICE_ENCODER, OVERLAP_DETECTOR)}
+SOUND_MODELS = {model.name: model for model in (SPEECH_ENCODER, VOICE_ENCODER, SEGMENTATION)}

@@ -1,8 +1,8 @@
 """One recording's speech, step by step: where it is, where it overlaps, and how it sounds."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +11,9 @@ from facevoice.asd.data.sounds import STEP_SAMPLES
 from facevoice.io.sound_models import Weights
 from facevoice.speakers.lips import Lips
 from facevoice.speakers.voices import Encoder, ReadSound, Voices, voices_in, windows_of
-from facevoice.voice.overlap import OverlapDetector
+from facevoice.voice.overlap import overlap_chances
 from facevoice.voice.ranges import runs_of
+from facevoice.voice.segmentation import Segmentation
 from facevoice.voice.voice_encoder import VoiceEncoder
 
 _OVERLAPS = 0.5
@@ -20,11 +21,12 @@ _OVERLAPS = 0.5
 
 class VoiceModels(NamedTuple):
     encoder: Encoder
-    overlap: OverlapDetector
+    overlap: Callable[[ReadSound, int, np.ndarray], np.ndarray]
 
     @classmethod
-    def load(cls, voice_encoder: Weights, overlap_detector: Weights) -> VoiceModels:
-        return cls(VoiceEncoder(voice_encoder), OverlapDetector(overlap_detector))
+    def load(cls, voice_encoder: Weights, segmentation: Weights) -> VoiceModels:
+        overlap = partial(overlap_chances, Segmentation(segmentation))
+        return cls(VoiceEncoder(voice_encoder), overlap)
 
 
 def heard_steps(ranges: np.ndarray, steps: int) -> np.ndarray:

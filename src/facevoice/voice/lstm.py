@@ -1,4 +1,4 @@
-"""The loop over time of an LSTM layer, which three of the pretrained sound models have."""
+"""The loop over time of an LSTM layer, which two of the pretrained sound models have."""
 
 import numpy as np
 from numba import njit
