@@ -1,5 +1,3 @@
-import os
-
 import numpy as np
 import pytest
 from hypothesis import settings
@@ -9,7 +7,6 @@ from facevoice.demo.recordings import make_take
 from fixtures import DATA
 from fixtures.recordings import write_recording
 
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # For the reference libraries.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
 

@@ -1,9 +1,13 @@
 """Faces and voices, studied together. Names load on first use, so importing this is instant."""
 
+import os
 from importlib import import_module
 from typing import Any
 
 __version__ = "0.2.0"
+
+# Or ONNX Runtime reports to its makers from its import on, and Lightning imports it too.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 _MODULES = {
     "InputError": "errors",

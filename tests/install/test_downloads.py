@@ -206,8 +206,13 @@ def test_models_from_folders_need_no_network_and_write_to_no_cache(user, hub, so
     config = ["recordings=sheet.csv", f"sound_models={sound_folder}", f"face_models={faces}"]
     user.run("run", "media", "--cores=1", "--config", *config)
     assert not hub.asked and sorted(sound_folder.iterdir()) == before
-    # ONNX Runtime's reports to its makers would leave an id under the last name.
-    assert not {"facevoice", "huggingface", "Microsoft"} & {p.name for p in user.cache.glob("*")}
+    assert not {"facevoice", "huggingface"} & {path.name for path in user.cache.glob("*")}
+
+
+def test_onnx_runtime_keeps_no_id_for_telemetry_whoever_imports_it(user):
+    script = "import facevoice, onnxruntime"
+    subprocess.run([sys.executable, "-c", script], env=user.environment, check=True)
+    assert not list(user.cache.rglob("*"))
 
 
 def test_the_voice_encoders_weights_are_those_that_torch_reads(sound_folder):
