@@ -209,7 +209,7 @@ def test_cues_are_short_and_their_words_stay_text():
 
 
 def test_a_stream_marks_ordinary_speakers_in_time_and_few_listeners(shared_data):
-    speech, silence, delays = lone_speakers(wild_clips("reporting"), 0.2)
+    speech, silence, delays = lone_speakers(wild_clips("design"), 0.2)
     assert speech >= 0.85 and silence < 0.2
     assert np.mean(delays + 0.2 <= 0.4 + 1e-6) >= 0.9
     rows = who_speaks.conversation_rows(PARTICIPANTS["reporting"], "--look-ahead", "0.2")

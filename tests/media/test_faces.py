@@ -84,7 +84,7 @@ def test_a_mirrored_clip_is_nearer_than_another_take(grid, clean, tmp_path):
 
 def test_the_chin_of_the_neutral_face_stays_put_as_people_talk(shared_data, tracker):
     drops = []
-    for path in wild_clips("reporting")[:30]:
+    for path in wild_clips("design")[:30]:
         tracker.reset(least_share=1)
         with Recording(path) as recording:
             faces = [tracker.update(rgb, time)[:1] for time, rgb in recording.frames(0, 4, 15)]

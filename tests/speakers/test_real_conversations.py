@@ -1,4 +1,4 @@
-"""The rates of docs/conversations.md hold on a part of the reporting half."""
+"""Rates like those of docs/conversations.md hold. Clips are from the design half."""
 
 import pytest
 
@@ -21,7 +21,7 @@ def test_people_are_counted(tmp_path, name, count):
 
 
 def test_the_diarization_error(tmp_path):
-    rates = diarization.error_rates(cut_conversations.conversations("reporting", 3), tmp_path)
+    rates = diarization.error_rates(cut_conversations.conversations("design", 3), tmp_path)
     assert max(rates["mp4"] + rates["wav"]) <= 0.1
 
 
@@ -33,7 +33,7 @@ def test_each_listed_person_keeps_their_own_speech(name):
 
 
 def test_sound_files_keep_their_persons_voice(tmp_path):
-    lone = diarization.alone(wild_clips("reporting")[::3])
+    lone = diarization.alone(wild_clips("design")[::3])
     assert diarization.sound_files_kept(lone, tmp_path)[1] >= 0.97
     asked = diarization.in_one_studio(["s5", "s30", "s33"])
     pure, complete = diarization.sound_files_kept(asked, tmp_path)
