@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path, PurePosixPath
 
 from facevoice.errors import InputError
-from facevoice.io.manifest import Manifest, some_of
+from facevoice.io.manifest import Manifest
 from facevoice.pipeline import legacy, withdrawal
 from facevoice.pipeline.lineage import Lineage, Version
 from facevoice.pipeline.plan import Plan
@@ -190,7 +190,7 @@ class Publication:
         holding = [published_name(own.path) for own in kept if self._lineage.holds_gone(own)]
         if holding:
             notices.append(
-                f"Built on recordings that are gone: {some_of(holding)}. If someone has withdrawn, "
-                "run again with withdraw=true."
+                f"Built on recordings that are gone: {', '.join(sorted(holding))}. If someone has "
+                "withdrawn, run again with withdraw=true."
             )
         return notices

@@ -8,7 +8,7 @@ from pathlib import Path
 from facevoice.asd.data.part_sources import parts_by_recordings
 from facevoice.corpus.store import strays
 from facevoice.errors import InputError
-from facevoice.io.manifest import Manifest, some_of
+from facevoice.io.manifest import SET_ASIDE, Manifest, some_of
 from facevoice.pipeline.lineage import Lineage
 from facevoice.pipeline.plan import Plan
 from facevoice.pipeline.receipts import Receipt, receipt_path, stands_for
@@ -95,7 +95,10 @@ def _remove_tracks(plan: Plan, gone: set[str]) -> list[str]:
 
 def _not_ours(plan: Plan, manifest: Manifest) -> list[str]:
     tops = [path for path in plan.results.glob("[!.]*") if path != plan.work]
-    files = (file for top in tops for file in (_files_in(top) if top.is_dir() else [top]))
+    files = []
+    for top in tops:
+        is_named_whole = not top.is_dir() or top.name.startswith(SET_ASIDE)
+        files += [top] if is_named_whole else _files_in(top)
     names = {file.relative_to(plan.results).as_posix(): str(file) for file in files}
     return [file for name, file in names.items() if not manifest.is_ours(name)]
 

@@ -43,12 +43,14 @@ def _run(client: Connection, words: list[str], environment: dict[str, str]) -> N
 
 
 def _serve(listener: Listener) -> None:
+    from facevoice.pipeline.code_digest import modules_of
     from facevoice.steps._job import import_step
 
     while True:
         with suppress(EOFError, OSError), listener.accept() as client:
             words, environment = client.recv()
             with suppress(Exception):  # The job will meet the same fault, and put it in its log.
+                modules_of(words[0])  # Or each job would trace all imports again.
                 import_step(words[0])
             job = (client, words, environment)
             multiprocessing.get_context("fork").Process(target=_run, args=job).start()
