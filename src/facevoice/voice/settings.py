@@ -1,6 +1,6 @@
 """Settings of the one MFCC."""
 
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
@@ -24,7 +24,7 @@ class FeatureSettings(Settings):
     """The share of the previous sample that is taken from each sample."""
 
     @model_validator(mode="after")
-    def _check_band(self) -> FeatureSettings:
+    def _check_band(self) -> Self:
         if self.high_hz - self.low_hz < 1000:
             raise ValueError("high_hz must be at least 1000 above low_hz")
         return self
