@@ -1,4 +1,4 @@
-"""Rates like those of docs/accuracy.md hold, by the commands. Clips are from the design half."""
+"""Rates like those of docs/accuracy.md hold on a part of the data, through the commands."""
 
 import json
 
@@ -15,12 +15,9 @@ PEOPLE = PARTICIPANTS["reporting"]
 
 
 @pytest.fixture(scope="module")
-def pairs():
-    return who_speaks.with_strangers(wild_clips("design"))[::4]
+def dubbing():
+    pairs = who_speaks.with_strangers(wild_clips("reporting"))[::4]
 
-
-@pytest.fixture(scope="module")
-def dubbing(pairs):
     def rates(condition):
         return who_speaks.rates(pd.concat(who_speaks.dubbing_rows(p, condition) for p in pairs))
 
@@ -53,7 +50,8 @@ def test_poor_recordings_cost_little(dubbing, condition):
     assert dubbing[condition] == pytest.approx(dubbing["as it came"], abs=0.05)
 
 
-def test_the_right_face_of_two(pairs):
+def test_the_right_face_of_two():
+    pairs = who_speaks.with_strangers(wild_clips("design"))[::4]
     assert all(who_speaks.picks_the_right_face(pair, at % 2) for at, pair in enumerate(pairs))
 
 
